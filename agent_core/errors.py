@@ -69,6 +69,10 @@ class StoreUnavailable(Unavailable):
     code = "store_unavailable"
 
 
+class StoreFull(StoreUnavailable):
+    code = "store_full"
+
+
 def describe(error: ValidationError) -> str:
     """Name the first few faulty fields without echoing their values, which may be huge or secret."""
     faults = error.errors(include_url=False, include_input=False)[:5]

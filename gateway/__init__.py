@@ -1,0 +1,1 @@
+"""Laneway's edge: protocols in, checked messages out. Nothing here is public API."""

@@ -1,0 +1,78 @@
+"""Turns a failed validation into faults that name the key and the likely fix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, get_args, get_origin
+
+from pydantic import ValidationError
+
+from agent_core.config.section import Section
+from agent_core.errors import SetupError
+
+ANY_NAME = "NAME"
+
+
+@dataclass(frozen=True)
+class Fault:
+    key: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.message}"
+
+
+class ConfigError(SetupError):
+    code = "config_error"
+
+    def __init__(self, *faults: Fault) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.faults = faults
+
+
+def explain(error: ValidationError, model: type[Section]) -> ConfigError:
+    faults = []
+    for detail in error.errors(include_url=False, include_input=False):
+        path = tuple(str(part) for part in detail["loc"])
+        match detail["type"]:
+            case "extra_forbidden":
+                message = f"Unknown key. {_suggest(path, model)}"
+            case "model_type" | "dict_type":
+                message = _not_a_table(path, model)
+            case "missing":
+                message = "This key is required."
+            case _:
+                message = detail["msg"].removeprefix("Value error, ") + "."
+        faults.append(Fault(".".join(path) or "config", message))
+    return ConfigError(*faults)
+
+
+def _known_keys(annotation: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    if get_origin(annotation) is dict:
+        yield from _known_keys(get_args(annotation)[1], (*path, ANY_NAME))
+    elif isinstance(annotation, type) and issubclass(annotation, Section):
+        for name, field in annotation.model_fields.items():
+            yield (*path, name)
+            yield from _known_keys(field.annotation, (*path, name))
+
+
+def _suggest(path: tuple[str, ...], model: type[Section]) -> str:
+    *table, typed = path
+    known = list(_known_keys(model))
+    siblings = [
+        key[-1]
+        for key in known
+        if len(key) == len(path) and all(a in (b, ANY_NAME) for a, b in zip(key, table, strict=False))
+    ]
+    if elsewhere := [".".join(key) for key in known if key[-1] == typed]:
+        return f"Did you mean {' or '.join(elsewhere)}?"
+    if close := get_close_matches(typed.lower(), siblings, n=1):
+        return f"Did you mean {'.'.join([*table, close[0]])}?"
+    return f"The keys here are {', '.join(siblings)}."
+
+
+def _not_a_table(path: tuple[str, ...], model: type[Section]) -> str:
+    *table, typed = path
+    if (*table, ANY_NAME, typed) in _known_keys(model):
+        return f"This key belongs in a named table, such as [{'.'.join(table)}.main]."
+    return f"This should be a table, written [{'.'.join(path)}]."

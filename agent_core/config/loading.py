@@ -1,0 +1,86 @@
+"""Reads settings: the file, then the home's .env, then real variables, then command-line flags."""
+
+import io
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from dotenv.parser import parse_stream
+from pydantic import ValidationError
+
+from agent_core.config.faults import ConfigError, Fault, explain
+from agent_core.config.section import Section
+from agent_core.text import Json
+
+S = TypeVar("S", bound=Section)
+PREFIX = "LANEWAY_"
+MAX_FILE_BYTES = 1024 * 1024
+
+
+def find_home() -> Path:
+    return Path(os.environ.get("LANEWAY_HOME") or "~/.laneway").expanduser().resolve()
+
+
+def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[str, object]) -> S:
+    """`flags` maps dotted keys to values that outrank every other source."""
+    _export_dotenv(home / ".env")
+    default_file = home / "config.toml"
+    values = _read_toml(file or default_file) if file or default_file.exists() else {}
+    for name, text in os.environ.items():
+        if name.startswith(PREFIX) and "__" in name:
+            _override(values, name.removeprefix(PREFIX).lower().split("__"), text)
+    for key, value in flags.items():
+        _override(values, key.split("."), value)
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise explain(error, model) from None
+
+
+def _read_text(file: Path) -> str:
+    try:
+        with file.open(encoding="utf-8-sig") as stream:
+            text = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ConfigError(Fault(str(file), f"Cannot read it: {error.strerror}.")) from None
+    except UnicodeDecodeError:
+        raise ConfigError(Fault(str(file), "It is not UTF-8. Save it again as UTF-8.")) from None
+    if len(text) > MAX_FILE_BYTES:
+        raise ConfigError(Fault(str(file), "It is larger than the limit of 1 MiB."))
+    return text
+
+
+def _read_toml(file: Path) -> Json:
+    try:
+        return tomllib.loads(_read_text(file))
+    except ValueError as error:
+        fix = 'Write key = "value", with straight quotes around text.'
+        raise ConfigError(Fault(str(file), f"It is not valid TOML: {error}. {fix}")) from None
+    except RecursionError:
+        raise ConfigError(Fault(str(file), "It is nested too deeply.")) from None
+
+
+def _export_dotenv(file: Path) -> None:
+    """Into the real environment, where plugins look for their own keys."""
+    if not file.exists():
+        return
+    variables = {}
+    # The parser, not load_dotenv, which would skip a bad line and expand `$` inside secrets.
+    for line in parse_stream(io.StringIO(_read_text(file))):
+        if line.error or (line.key and line.value is None) or "\0" in line.original.string:
+            raise ConfigError(Fault(str(file), f"Line {line.original.line} is not NAME=value."))
+        if line.key and line.value:
+            variables[line.key] = line.value
+    for name, value in variables.items():
+        os.environ.setdefault(name, value)
+
+
+def _override(table: Json, path: Sequence[str], value: object) -> None:
+    # Variable names carry no case, so LANEWAY_PROVIDERS__MAIN__ must also find [providers.Main].
+    key = next((key for key in table if key.lower() == path[0]), path[0])
+    if len(path) == 1:
+        table[key] = value
+    elif isinstance(table.setdefault(key, {}), dict):
+        _override(table[key], path[1:], value)

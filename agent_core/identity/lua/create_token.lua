@@ -1,0 +1,2 @@
+#!lua
+issue(args.digest, args.grant)

@@ -1,0 +1,10 @@
+-- Stores a token, and its principal if that is new.
+local function issue(digest, grant)
+  if grant.role ~= cjson.null then
+    call('HSET', key.roles(), grant.principal, grant.role)
+  else
+    call('HSETNX', key.roles(), grant.principal, grant.first_role)
+  end
+  local token = {v = 1, principal = grant.principal, scopes = grant.scopes, created_at = now}
+  call('HSETNX', key.tokens(), digest, cjson.encode(token))
+end

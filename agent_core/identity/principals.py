@@ -1,0 +1,51 @@
+"""Who is calling, and with which rights."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from agent_core.errors import InvalidInput
+
+FIRST_OWNER = "owner"
+NAME = re.compile(r"\w[\w.@+-]{0,63}")
+
+
+class Role(StrEnum):
+    OWNER = auto()
+    MEMBER = auto()
+
+
+class Scope(StrEnum):
+    CHAT = auto()
+    MCP = auto()
+    ADMIN = auto()
+
+
+DEFAULT_SCOPES = (Scope.CHAT, Scope.MCP)
+
+
+@dataclass(frozen=True)
+class Principal:
+    name: str
+    role: Role
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a new token will allow. Without `role`, a known principal keeps its own."""
+
+    principal: str
+    role: Role | None
+    first_role: Role
+    scopes: tuple[Scope, ...]
+
+    @classmethod
+    def of(cls, principal: str, role: Role | None = None, scopes: Iterable[Scope] = ()) -> "Grant":
+        if not NAME.fullmatch(principal):
+            raise InvalidInput(
+                "A principal's name has 1 to 64 letters, digits and the signs _ . @ + -, "
+                "and starts with a letter or digit."
+            )
+        first_role = Role.OWNER if principal == FIRST_OWNER else Role.MEMBER
+        return cls(principal, role, first_role, tuple(dict.fromkeys(scopes)) or DEFAULT_SCOPES)

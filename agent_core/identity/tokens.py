@@ -1,0 +1,110 @@
+"""Bearer tokens. Redis holds only their digests."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+import orjson
+
+from agent_core.errors import NotFound
+from agent_core.identity.principals import Grant, Principal, Role, Scope
+from agent_core.identity.quota import Charge
+from agent_core.store.keys import IDENTITY, Key
+from agent_core.store.scripts import Script
+from agent_core.store.store import Store
+
+AUTHENTICATE = Script(__package__, "authenticate", "quota")
+CREATE = Script(__package__, "create_token", "issue")
+REVOKE = Script(__package__, "revoke_token")
+PREFIX = "lw_"
+ID_LENGTH = 12
+
+
+def digest_of(token: str) -> str:
+    # 256 random bits need no salt or slow hash.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+@dataclass(frozen=True)
+class NewToken:
+    token: str = field(default_factory=lambda: PREFIX + secrets.token_urlsafe(32), repr=False)
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.token)
+
+    @property
+    def id(self) -> str:
+        return self.digest[:ID_LENGTH]
+
+
+@dataclass(frozen=True)
+class TokenInfo:
+    id: str
+    principal: str
+    role: str
+    scopes: list[str]
+    created_at: str
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The holder of a valid token. `quota_wait_secs` is above zero if the charge found no room."""
+
+    principal: Principal
+    scopes: frozenset[Scope]
+    digest: str
+    quota_wait_secs: float
+
+
+class Tokens:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def create(self, grant: Grant) -> NewToken:
+        new = NewToken()
+        await self._store.run(CREATE, IDENTITY, digest=new.digest, grant=grant)
+        return new
+
+    async def authenticate(self, digest: str, scope: Scope, charge: Charge | None = None) -> Caller | None:
+        """Look the token up and, if it has `scope`, charge its principal in the same round trip."""
+        found = await self._store.run(AUTHENTICATE, IDENTITY, digest=digest, scope=scope, charge=charge)
+        if not found:
+            return None
+        name, role, scopes, wait_ms = found
+        return Caller(Principal(name, Role(role)), frozenset(map(Scope, scopes)), digest, wait_ms / 1000)
+
+    async def principal(self, name: str) -> Principal:
+        role = await self._store.call(lambda client: client.hget(IDENTITY.key(Key.ROLES), name))
+        return Principal(name, Role(str(role or Role.MEMBER)))
+
+    async def any_exist(self) -> bool:
+        return bool(await self._store.call(lambda client: client.exists(IDENTITY.key(Key.TOKENS))))
+
+    async def revoked_among(self, digests: Sequence[str]) -> list[str]:
+        records = await self._store.call(lambda client: client.hmget(IDENTITY.key(Key.TOKENS), list(digests)))
+        return [digest for digest, record in zip(digests, records, strict=True) if record is None]
+
+    async def describe_all(self) -> list[TokenInfo]:
+        records = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.TOKENS)))
+        roles = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.ROLES)))
+        tokens = {str(digest): orjson.loads(record) for digest, record in records.items()}
+        return [
+            TokenInfo(
+                id=digest[:ID_LENGTH],
+                principal=token["principal"],
+                role=str(roles[token["principal"]]),
+                scopes=token["scopes"],
+                created_at=datetime.fromtimestamp(token["created_at"] // 1000, UTC).isoformat(),
+            )
+            for digest, token in sorted(tokens.items(), key=lambda item: item[1]["created_at"])
+        ]
+
+    async def revoke(self, token_id: str) -> None:
+        digests = await self._store.call(lambda client: client.hkeys(IDENTITY.key(Key.TOKENS)))
+        digest = next((digest for digest in digests if digest[:ID_LENGTH] == token_id), None)
+        if digest is None:
+            raise NotFound("No token has that id. `laneway token list` shows the ids.")
+        await self._store.run(REVOKE, IDENTITY, digest=digest)

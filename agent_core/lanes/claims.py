@@ -1,0 +1,109 @@
+"""The workers' side of the lanes: claim, renew, write under the fence, and hand back."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import orjson
+
+from agent_core.lanes.jobs import Claim, Job, Outcome, pair_up
+from agent_core.lanes.shards import Shards
+from agent_core.store.keys import Slot
+from agent_core.store.scripts import Script
+from agent_core.text import Json, to_json
+
+CLAIM = Script(__package__, "claim", "queue")
+RENEW = Script(__package__, "renew", "queue")
+RECORD = Script(__package__, "record", "frames", "queue")
+FINISH = Script(__package__, "finish", "frames", "queue", "ending")
+RELEASE = Script(__package__, "release", "queue")
+
+# A job with this many deaths runs as its replica's only suspect. One more makes it a dead letter.
+SUSPECT_DEATHS = 2
+Standing = Literal["held", "stop", "lost"]
+
+
+@dataclass(frozen=True)
+class Haul:
+    claims: list[Claim]
+    lapsed_leases: int
+    suspects_waiting: int
+    next_due_secs: float | None
+
+
+def new_fence() -> str:
+    return secrets.token_hex(12)
+
+
+def parse_claim(briefing: Sequence[Any], fence: str) -> Claim:
+    job_id, fields, journal, log, now_ms = briefing
+    job = Job.parse(job_id, pair_up(fields))
+    entries = {name: orjson.loads(entry) for name, entry in pair_up(journal).items()}
+    return Claim(job, fence, entries, log, (now_ms - job.accepted_at_ms) / 1000)
+
+
+class Claims:
+    def __init__(self, shards: Shards) -> None:
+        self._shards = shards
+        self._worker = secrets.token_hex(8)
+
+    async def claim(self, slot: Slot, fence: str, limit: int, *, suspect: bool) -> Haul:
+        briefings, lapsed, suspects, next_due_ms = await self._shards.run(
+            CLAIM,
+            slot,
+            worker=self._worker,
+            fence=fence,
+            limit=limit,
+            suspect=suspect,
+            suspect_deaths=SUSPECT_DEATHS,
+        )
+        claims = [parse_claim(briefing, fence) for briefing in briefings]
+        return Haul(claims, lapsed, suspects, None if next_due_ms is None else next_due_ms / 1000)
+
+    async def renew(self, slot: Slot, claims: Sequence[Claim]) -> list[Standing]:
+        standings: list[Standing] = await self._shards.run(RENEW, slot, leases=list(map(_held, claims)))
+        return standings
+
+    async def record(
+        self,
+        claim: Claim,
+        number: int,
+        live: Json | None,
+        entries: Mapping[str, Json],
+        frames: Sequence[Json],
+    ) -> Standing:
+        standing: Standing = await self._shards.run(
+            RECORD,
+            self._shards.of_lane(claim.job.lane),
+            **_held(claim),
+            number=number,
+            live=live and to_json(live),
+            entries={name: to_json(entry) for name, entry in entries.items()},
+            frames=list(map(to_json, frames)),
+        )
+        return standing
+
+    async def finish(self, claim: Claim, live: Json | None, outcome: Outcome) -> bool:
+        return bool(
+            await self._shards.run(
+                FINISH,
+                self._shards.of_lane(claim.job.lane),
+                **_held(claim),
+                live=live and to_json(live),
+                status=outcome.status,
+                result=to_json(outcome.result),
+                cause=outcome.cause,
+                append=outcome.append,
+                new_log=outcome.new_log,
+            )
+        )
+
+    async def release(self, lane: str, fence: str, delay_secs: float = 0) -> None:
+        """If the lane was taken over meanwhile, this takes back the death that was counted."""
+        slot = self._shards.of_lane(lane)
+        await self._shards.run(RELEASE, slot, lane=lane, fence=fence, delay_ms=round(delay_secs * 1000))
+
+
+def _held(claim: Claim) -> dict[str, str]:
+    return {"lane": claim.job.lane, "job": claim.job.id, "fence": claim.fence}

@@ -1,0 +1,132 @@
+"""What goes into a lane, and what comes out. A job's result is its last frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+import orjson
+
+from agent_core.errors import LanewayError
+from agent_core.identity.principals import Principal
+from agent_core.text import Json
+
+
+class Status(StrEnum):
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+STATUS_OF_LAST_FRAME = {"done": Status.DONE, "error": Status.FAILED, "aborted": Status.CANCELLED}
+
+
+class Stopped(LanewayError):
+    code = "cancelled"
+
+    def __init__(self) -> None:
+        super().__init__("The turn was stopped.")
+
+
+@dataclass(frozen=True)
+class Dedupe:
+    """For `secs`, a job with this key in this lane is a repeat, and must have the same `content`."""
+
+    key: str
+    content: str
+    secs: int
+
+
+@dataclass(frozen=True)
+class NewJob:
+    """With `result` it is answered already: it passes the queue, and may stop the job `stops`."""
+
+    lane: str
+    kind: str
+    owner: Principal
+    payload: Json
+    dedupe: Dedupe | None = None
+    result: Json | None = None
+    stops: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    lane: str
+    kind: str
+    owner: str
+    payload: Json
+    status: Status
+    result: Json | None
+    cause: str | None
+    attempts: int
+    deaths: int
+    stop_requested: bool
+    accepted_at_ms: int
+    ended_at_ms: int
+
+    @classmethod
+    def parse(cls, job_id: str, fields: dict[str, str]) -> "Job":
+        return cls(
+            id=job_id,
+            lane=fields["lane"],
+            kind=fields["kind"],
+            owner=fields["owner"],
+            payload=orjson.loads(fields["payload"]),
+            status=Status(fields["status"]),
+            result=orjson.loads(fields.get("result", "null")),
+            cause=fields.get("cause"),
+            attempts=int(fields.get("attempts", 0)),
+            deaths=int(fields.get("deaths", 0)),
+            stop_requested="stop" in fields,
+            accepted_at_ms=int(fields["accepted_at"]),
+            ended_at_ms=int(fields.get("ended_at", 0)),
+        )
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A job with the right to run it, its journal, and the window of its lane's log."""
+
+    job: Job
+    fence: str
+    journal: dict[str, Json]
+    log: list[str]
+    waited_secs: float
+
+
+@dataclass(frozen=True)
+class Append:
+    """A record for the lane's log. The next job is given the last `window` records."""
+
+    record: str
+    window: int
+    messages: int
+    keep_secs: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`cause` is the operator's account of a failure, which the sender does not see."""
+
+    result: Json
+    cause: str | None = None
+    append: Append | None = None
+    new_log: bool = False
+
+    @property
+    def status(self) -> Status:
+        return STATUS_OF_LAST_FRAME[self.result["type"]]
+
+
+def last_frame_for(error: LanewayError) -> Json:
+    if isinstance(error, Stopped):
+        return {"type": "aborted"}
+    return {"type": "error", "message": error.message, "code": error.code.upper()}
+
+
+def pair_up(flat: Sequence[str]) -> dict[str, str]:
+    """A hash as a script returns it."""
+    return dict(zip(flat[::2], flat[1::2], strict=True))

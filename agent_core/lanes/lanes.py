@@ -1,0 +1,125 @@
+"""The senders' side of the lanes: accept a job, look at it, stop it."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+from typing import cast
+
+import orjson
+
+from agent_core.errors import KeyReused, LanewayError, QueueFull
+from agent_core.lanes.claims import parse_claim
+from agent_core.lanes.jobs import Claim, Job, NewJob, Status
+from agent_core.lanes.settings import LaneSettings
+from agent_core.lanes.shards import Shards
+from agent_core.store.keys import Key, address
+from agent_core.store.scripts import Script
+from agent_core.text import Json, to_json
+
+ACCEPT = Script(__package__, "accept", "frames", "queue", "ending")
+STOP = Script(__package__, "stop", "frames", "queue", "ending")
+PEEK = Script(__package__, "peek")
+BACKLOG = Script(__package__, "backlog")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`repeat`: its key was known. `joined`: so it made no new work. Its frames come after `position`."""
+
+    job_id: str
+    lane: str
+    status: Status
+    result: Json | None
+    repeat: bool
+    joined: bool
+    position: int
+
+
+@dataclass(frozen=True)
+class LaneState:
+    first_job: str | None
+    running: bool
+    waiting: int
+    messages: int
+    position: int
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: int
+    oldest_secs: float
+    dead_letters: int
+
+
+class Lanes:
+    def __init__(self, shards: Shards, settings: LaneSettings) -> None:
+        self._shards = shards
+        self._settings = settings
+
+    async def accept(
+        self, job: NewJob, fence: str | None, refusal: LanewayError | None
+    ) -> tuple[Receipt, Claim | None]:
+        """With `fence`, a free lane is claimed too. `refusal` is raised unless the job joins its twin."""
+        if refusal and not job.dedupe:
+            raise refusal
+        verdict, *details = await self._shards.run(
+            ACCEPT,
+            self._shards.of_lane(job.lane),
+            lane=job.lane,
+            job=self._shards.new_job_id(job.lane),
+            kind=job.kind,
+            owner=job.owner.name,
+            payload=to_json(job.payload),
+            digest=_digest(job.dedupe.content) if job.dedupe else "",
+            seen=job.dedupe and _digest(address(job.lane, job.dedupe.key)),
+            seen_secs=job.dedupe and job.dedupe.secs,
+            keep_secs=max(self._settings.retention_secs, job.dedupe.secs if job.dedupe else 0),
+            accepted=to_json({"type": "accepted", "id": job.dedupe and job.dedupe.key}),
+            result=job.result and to_json(job.result),
+            stops=job.stops,
+            max_queued=self._settings.max_queued,
+            join_only=refusal is not None,
+            fence=fence,
+        )
+        if refusal and verdict == "refused":
+            raise refusal
+        if verdict == "conflict":
+            raise KeyReused("This idempotency key was first used with a different message.")
+        if verdict == "full":
+            message = f"This session already has {self._settings.max_queued} messages waiting."
+            raise QueueFull(message, retry_after=5)
+        job_id, status, result, position, briefing = details
+        receipt = Receipt(
+            job_id=job_id,
+            lane=job.lane,
+            status=Status(status),
+            result=result and orjson.loads(result),
+            repeat=verdict != "new",
+            joined=verdict == "joined",
+            position=position,
+        )
+        return receipt, parse_claim(briefing, fence) if fence and briefing else None
+
+    async def find(self, job_id: str) -> Job | None:
+        if (slot := self._shards.of_job(job_id)) is None:
+            return None
+        fields = await self._shards.store.call(lambda client: client.hgetall(slot.key(Key.JOB, job_id)))
+        return Job.parse(job_id, cast(dict[str, str], fields)) if fields else None
+
+    async def stop(self, lane: str, job_id: str) -> None:
+        await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)
+
+    async def peek(self, lane: str) -> LaneState:
+        first, queued, held, messages, position = await self._shards.run(
+            PEEK, self._shards.of_lane(lane), lane=lane
+        )
+        return LaneState(first, bool(held), queued - held, messages, position)
+
+    async def backlog(self) -> Backlog:
+        shards = await asyncio.gather(*(self._shards.run(BACKLOG, slot) for slot in self._shards.slots))
+        waiting, ages_ms, dead_letters = zip(*shards, strict=True)
+        return Backlog(sum(waiting), max(ages_ms) / 1000, sum(dead_letters))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

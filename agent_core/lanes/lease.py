@@ -1,0 +1,95 @@
+"""A handler's hold on one job. Everything that it writes goes through here, under the fence."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from agent_core.errors import LanewayError, StoreUnavailable
+from agent_core.lanes.claims import Claims, Standing
+from agent_core.lanes.jobs import Claim, Outcome, Stopped
+from agent_core.store.store import outlast_outage
+from agent_core.tasks import Tasks
+from agent_core.text import Json
+
+T = TypeVar("T")
+
+
+class LeaseLost(LanewayError):
+    code = "lease_lost"
+
+    def __init__(self) -> None:
+        super().__init__("Another replica has taken the turn over.")
+
+
+class Lease:
+    def __init__(self, claim: Claim, claims: Claims, tasks: Tasks) -> None:
+        self.claim = claim
+        self.job = claim.job
+        self.journal = claim.journal
+        # Resolves to the reason why the handler must stop.
+        self.interruption: asyncio.Future[LanewayError] = asyncio.get_running_loop().create_future()
+        self.saw_outage = False
+        self._claims = claims
+        self._tasks = tasks
+        self._writing = asyncio.Lock()
+        self._writes = 0
+        self._text: list[str] = []
+        self._text_timer: asyncio.TimerHandle | None = None
+
+    def interrupt(self, reason: LanewayError) -> None:
+        if not self.interruption.done():
+            self.interruption.set_result(reason)
+
+    def heed(self, standing: Standing) -> None:
+        if standing != "held":
+            self.interrupt(Stopped() if standing == "stop" else LeaseLost())
+
+    async def record(self, entries: Mapping[str, Json], *frames: Json) -> None:
+        """Store journal entries and frames. It returns only if the lease stands and nobody said stop."""
+        self.journal.update(entries)
+        await self._write(entries, frames)
+        if self.interruption.done():
+            raise self.interruption.result()
+
+    def stream(self, text: str, batch_secs: float) -> None:
+        """Publish text to listeners with the next write, or after `batch_secs` at the latest."""
+        self._text.append(text)
+        if self._text_timer is None:
+            loop = asyncio.get_running_loop()
+            self._text_timer = loop.call_later(batch_secs, lambda: self._tasks.spawn(self._flush_text()))
+
+    async def reset_text(self) -> None:
+        self._take_text()
+        await self.record({}, {"type": "reset"})
+
+    async def finish(self, outcome: Outcome) -> bool:
+        """False if the lease was lost, and nothing was written."""
+        async with self._writing:
+            live = self._take_text()
+            return await self._persist(lambda: self._claims.finish(self.claim, live, outcome))
+
+    async def _flush_text(self) -> None:
+        if self._text and not self.interruption.done():
+            await self._write({}, ())
+
+    async def _write(self, entries: Mapping[str, Json], frames: Sequence[Json]) -> None:
+        # One write at a time and numbered, so that text keeps its order and a resent write is dropped.
+        async with self._writing:
+            self._writes += 1
+            number, live = self._writes, self._take_text()
+            self.heed(
+                await self._persist(lambda: self._claims.record(self.claim, number, live, entries, frames))
+            )
+
+    async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:
+        with suppress(StoreUnavailable):
+            return await write()
+        self.saw_outage = True
+        return await outlast_outage(write)
+
+    def _take_text(self) -> Json | None:
+        if self._text_timer:
+            self._text_timer.cancel()
+        text, self._text, self._text_timer = "".join(self._text), [], None
+        return {"type": "chunk", "content": text} if text else None

@@ -1,0 +1,4 @@
+#!lua flags=no-writes
+-- Returns {jobs waiting, the oldest one's age in milliseconds, dead letters}.
+local oldest = call('ZRANGE', key.waiting(), 0, 0, 'WITHSCORES')[2]
+return {call('ZCARD', key.waiting()), oldest and now - oldest or 0, call('ZCOUNT', key.dead(), now, '+inf')}

@@ -1,0 +1,27 @@
+#!lua flags=allow-oom
+-- The commit: the log's record, the result and the lane's release, in one step. Returns 0 if fenced out.
+local lane, job = args.lane, args.job
+if not holds(lane, args.fence) then
+  return call('HGET', key.job(job), 'finished_by') == args.fence and 1 or 0
+end
+
+call('HSET', key.job(job), 'finished_by', args.fence)
+if args.cause then call('HSET', key.job(job), 'cause', args.cause) end
+if args.live then announce(lane, job, args.live) end
+conclude(lane, job, args.status, args.result)
+
+if args.new_log then call('HDEL', key.lane(lane), 'log', 'window', 'messages') end
+if args.append then
+  call('HSETNX', key.lane(lane), 'log', job)
+  local log = key.log(call('HGET', key.lane(lane), 'log'))
+  call('RPUSH', log, args.append.record)
+  call('HSET', key.lane(lane), 'window', args.append.window)
+  call('HINCRBY', key.lane(lane), 'messages', args.append.messages)
+  keep(log, args.append.keep_secs)
+  keep(key.lane(lane), args.append.keep_secs)
+end
+
+call('DEL', key.lease(lane))
+call('LPOP', key.queue(lane))
+if call('EXISTS', key.queue(lane)) == 1 then schedule(lane, now) else call('ZREM', due, lane) end
+return 1

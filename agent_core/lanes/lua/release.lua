@@ -1,0 +1,12 @@
+#!lua flags=allow-oom
+-- Hands a lane back unfinished, to be claimed after `args.delay_ms`. That is no death.
+local lane = args.lane
+local job = call('LINDEX', key.queue(lane), 0)
+if not job then return end
+
+if holds(lane, args.fence) then
+  unhold(lane, job)
+  schedule(lane, now + args.delay_ms)
+elseif call('HDEL', key.job(job), 'death:' .. args.fence) == 1 and call('HGET', key.job(job), 'deaths') then
+  call('HINCRBY', key.job(job), 'deaths', -1)
+end

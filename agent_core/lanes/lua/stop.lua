@@ -1,0 +1,2 @@
+#!lua flags=allow-oom
+stop(args.job)

@@ -1,0 +1,172 @@
+"""Runs claimed jobs to their commit, and keeps their leases alive meanwhile."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Protocol
+
+import structlog
+
+from agent_core.errors import LanewayError, StoreUnavailable
+from agent_core.identity.principals import Principal
+from agent_core.lanes.claims import SUSPECT_DEATHS, Claims
+from agent_core.lanes.jobs import Claim, Outcome, Status, Stopped
+from agent_core.lanes.lease import Lease, LeaseLost
+from agent_core.lanes.settings import LaneSettings
+from agent_core.lanes.shards import Shards
+from agent_core.store.keys import Slot
+from agent_core.store.store import RETRY_SECS, outlast_outage
+from agent_core.tasks import Tasks
+from agent_core.telemetry.metrics import Metrics
+from agent_core.text import Json
+
+UNKNOWN_KIND_DELAY_SECS = 5
+log = structlog.get_logger()
+
+
+class Handler(Protocol):
+    async def run(self, lease: Lease, owner: Principal) -> Outcome: ...
+
+    def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
+        """What to commit for a job that failed or was stopped."""
+
+
+class HandedBack(LanewayError):
+    code = "handed_back"
+
+
+class Runner:
+    def __init__(
+        self,
+        shards: Shards,
+        claims: Claims,
+        handlers: Mapping[str, Handler],
+        find_principal: Callable[[str], Awaitable[Principal]],
+        settings: LaneSettings,
+        metrics: Metrics,
+    ) -> None:
+        self._shards = shards
+        self._claims = claims
+        self._handlers = handlers
+        self._find_principal = find_principal
+        self._settings = settings
+        self._metrics = metrics
+        self._leases: dict[str, Lease] = {}
+        self._tasks = Tasks()
+        metrics.in_flight.set_function(self._leases.__len__)
+
+    async def run(self, claim: Claim, owner: Principal | None) -> Json | None:
+        """The job's result, or None if it went to another holder. Never raises for the job's own faults."""
+        job = claim.job
+        structlog.contextvars.clear_contextvars()
+        structlog.contextvars.bind_contextvars(turn_id=job.id, principal=job.owner)
+        if (handler := self._handlers.get(job.kind)) is None:
+            log.warning("turn_left_for_a_newer_release", kind=job.kind)
+            await self.hand_back(job.lane, claim.fence, UNKNOWN_KIND_DELAY_SECS)
+            return None
+        if job.attempts == 1:
+            self._metrics.queue_wait_seconds.observe(claim.waited_secs)
+        else:
+            log.info("turn_resumed", attempt=job.attempts, deaths=job.deaths)
+
+        began = time.monotonic()
+        lease = Lease(claim, self._claims, self._tasks)
+        if earlier := self._leases.get(job.id):
+            earlier.interrupt(LeaseLost())
+        self._leases[job.id] = lease
+        try:
+            ending = await self._supervise(lease, handler, owner)
+            outcome = await self._commit(lease, handler, ending)
+        finally:
+            if self._leases.get(job.id) is lease:
+                del self._leases[job.id]
+        if outcome:
+            self._report(job.kind, outcome, time.monotonic() - began)
+        return outcome.result if outcome else None
+
+    async def hand_back(self, lane: str, fence: str, delay_secs: float = 0) -> None:
+        await outlast_outage(lambda: self._claims.release(lane, fence, delay_secs))
+
+    def on_stop_hint(self, job_id: str | None) -> None:
+        if lease := self._leases.get(job_id or ""):
+            lease.interrupt(Stopped())
+
+    def interrupt_all(self) -> None:
+        for lease in self._leases.values():
+            lease.interrupt(HandedBack("The replica is shutting down."))
+
+    async def keep_leases(self) -> None:
+        while True:
+            by_slot: dict[Slot, list[Lease]] = defaultdict(list)
+            for lease in self._leases.values():
+                by_slot[self._shards.of_lane(lease.job.lane)].append(lease)
+            renewed = await asyncio.gather(*(self._renew(slot, leases) for slot, leases in by_slot.items()))
+            await asyncio.sleep(self._settings.lease_secs / 4 if all(renewed) else RETRY_SECS)
+
+    async def _renew(self, slot: Slot, leases: list[Lease]) -> bool:
+        try:
+            standings = await self._claims.renew(slot, [lease.claim for lease in leases])
+        except StoreUnavailable:
+            for lease in leases:
+                lease.saw_outage = True
+            return False
+        for lease, standing in zip(leases, standings, strict=True):
+            lease.heed(standing)
+        return True
+
+    async def _supervise(
+        self, lease: Lease, handler: Handler, owner: Principal | None
+    ) -> Outcome | LanewayError:
+        if lease.job.stop_requested:
+            return Stopped()
+        if lease.job.deaths > SUSPECT_DEATHS:
+            message = f"The replica running this turn died {lease.job.deaths} times, so it was set aside."
+            return LanewayError(message, code="poison_message")
+
+        # A task of its own, so that the lane moves on even if the handler ignores its cancellation.
+        work = self._tasks.spawn(self._attempt(lease, handler, owner))
+        timeout = self._settings.turn_timeout_secs
+        endings: list[asyncio.Future[Any]] = [work, lease.interruption]
+        await asyncio.wait(endings, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        if work.done() and not work.cancelled():
+            return work.result()
+        lease.interrupt(LanewayError(f"The turn took longer than {timeout:g} seconds.", code="turn_timeout"))
+        work.cancel()
+        await asyncio.wait([work], timeout=1)
+        return lease.interruption.result()
+
+    async def _attempt(
+        self, lease: Lease, handler: Handler, owner: Principal | None
+    ) -> Outcome | LanewayError:
+        try:
+            owner = owner or await outlast_outage(lambda: self._find_principal(lease.job.owner))
+            return await handler.run(lease, owner)
+        except LanewayError as error:
+            return error
+        except Exception:
+            if lease.interruption.done():
+                return lease.interruption.result()
+            log.exception("turn_crashed")
+            return LanewayError("Laneway failed while running the turn. Its log has the cause.")
+
+    async def _commit(self, lease: Lease, handler: Handler, ending: Outcome | LanewayError) -> Outcome | None:
+        if not isinstance(ending, HandedBack | LeaseLost):
+            outcome = ending if isinstance(ending, Outcome) else handler.cut_short(lease, ending)
+            if await lease.finish(outcome):
+                return outcome
+        log.warning("turn_handed_back" if isinstance(ending, HandedBack) else "lease_lost")
+        # Without an outage a lost lease means that this process stalled, which the job may have caused.
+        if isinstance(ending, HandedBack) or lease.saw_outage:
+            await self.hand_back(lease.job.lane, lease.claim.fence)
+        return None
+
+    def _report(self, kind: str, outcome: Outcome, secs: float) -> None:
+        self._metrics.turns.labels(kind, outcome.status).inc()
+        self._metrics.turn_seconds.labels(kind).observe(secs)
+        if outcome.status is Status.FAILED:
+            code = outcome.result["code"].lower()
+            self._metrics.dead_letters.labels(code).inc()
+            log.error("turn_failed", code=code, cause=outcome.cause or outcome.result["message"])
+        else:
+            log.info("turn_ended", status=outcome.status, secs=round(secs, 3))

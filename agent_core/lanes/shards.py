@@ -1,0 +1,44 @@
+"""Where a lane or a job lives, and how a lane script is run there."""
+
+import re
+import secrets
+import zlib
+from typing import Any
+
+from agent_core.lanes.settings import LaneSettings
+from agent_core.store.keys import Slot, shard_slot
+from agent_core.store.scripts import Script
+from agent_core.store.store import Store
+
+MAX_STORED_FRAMES = 512
+JOB_ID = re.compile(r"[0-9a-f]{26}")
+
+
+class Shards:
+    def __init__(self, store: Store, count: int, settings: LaneSettings) -> None:
+        self.store = store
+        self.slots = [shard_slot(shard) for shard in range(count)]
+        self._limits = {
+            "lease_ms": round(settings.lease_secs * 1000),
+            "retention_secs": settings.retention_secs,
+            "dead_letter_secs": settings.dead_letter_retention_secs,
+            "max_frames": MAX_STORED_FRAMES,
+        }
+
+    def of_lane(self, lane: str) -> Slot:
+        return self.slots[self._number(lane)]
+
+    def of_job(self, job_id: str) -> Slot | None:
+        """None for text that cannot be a job's id."""
+        if JOB_ID.fullmatch(job_id) and (number := int(job_id[:2], 16)) < len(self.slots):
+            return self.slots[number]
+        return None
+
+    def new_job_id(self, lane: str) -> str:
+        return f"{self._number(lane):02x}{secrets.token_hex(12)}"
+
+    async def run(self, script: Script, slot: Slot, **args: object) -> Any:
+        return await self.store.run(script, slot, **self._limits, **args)
+
+    def _number(self, lane: str) -> int:
+        return zlib.crc32(lane.encode()) % len(self.slots)

@@ -1,0 +1,60 @@
+"""The transcript's view, written as Chat Completions messages."""
+
+import re
+
+import orjson
+
+from agent_core.providers.protocol import ModelRequest
+from agent_core.sessions.transcript import Entry, ModelStep, SkillCall
+from agent_core.text import Json
+
+
+def encode_request(request: ModelRequest, source: str) -> Json:
+    trusted_source = source if request.with_opaque else None
+    messages = [_message(entry, trusted_source) for entry in request.entries]
+    body: Json = {"messages": [{"role": "system", "content": request.system}, *messages]}
+    if request.tools:
+        body["tools"] = [
+            {
+                "type": "function",
+                "function": {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "parameters": tool.input_schema,
+                },
+            }
+            for tool in request.tools
+        ]
+    return body
+
+
+def _message(entry: Entry, source: str | None) -> Json:
+    if entry["role"] == "user":
+        return {"role": "user", "content": entry["text"]}
+    if entry["role"] == "skill":
+        text = f"Error: {entry['text']}" if entry["failed"] else entry["text"]
+        return {"role": "tool", "tool_call_id": entry["call_id"], "content": text}
+    return _assistant(entry, source)
+
+
+def _assistant(step: ModelStep, source: str | None) -> Json:
+    opaque = step.get("opaque")
+    kept = opaque["data"] if opaque and opaque["source"] == source else {}
+    message = {"role": "assistant", "content": step["text"] or None, **kept.get("message", {})}
+    if step["calls"]:
+        extras = kept.get("calls") or [{}] * len(step["calls"])
+        message["tool_calls"] = [
+            _call(call) | extra for call, extra in zip(step["calls"], extras, strict=True)
+        ]
+    return message
+
+
+def _call(call: SkillCall) -> Json:
+    """Servers refuse a history with a malformed call, even one that their own model wrote."""
+    try:
+        is_object = isinstance(orjson.loads(call["arguments"]), dict)
+    except ValueError:
+        is_object = False
+    name = re.sub(r"[^a-zA-Z0-9_-]", "_", call["name"])[:64] or "unnamed"
+    function = {"name": name, "arguments": call["arguments"] if is_object else "{}"}
+    return {"id": call["id"], "type": "function", "function": function}

@@ -1,0 +1,138 @@
+"""Builds the running agent from the settings and the store's services."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+import structlog
+
+from agent_core.config.faults import Fault
+from agent_core.errors import SetupError, StoreUnavailable
+from agent_core.lanes.claims import Claims
+from agent_core.lanes.feed import Feeds
+from agent_core.lanes.runner import Handler, Runner
+from agent_core.lanes.worker import Worker
+from agent_core.memory.notes import Notes
+from agent_core.memory.skills import memory_skills
+from agent_core.providers.chat_completions.provider import ChatCompletions
+from agent_core.providers.model import Model
+from agent_core.providers.settings import HOW_TO_SET_UP
+from agent_core.services import Services
+from agent_core.settings import CoreSettings
+from agent_core.skills import direct
+from agent_core.skills.plugins import load_plugins
+from agent_core.skills.policy import Policy
+from agent_core.skills.protocol import Skill
+from agent_core.skills.toolbox import Toolbox
+from agent_core.store.embedded import EmbeddedRedis
+from agent_core.store.hints import Hints
+from agent_core.store.store import Store
+from agent_core.tasks import Tasks
+from agent_core.telemetry.metrics import Metrics
+from agent_core.turn import chat
+from agent_core.turn.handler import TurnHandler
+
+BUILT_IN_NAMES = ("memory_store", "memory_recall", "agent_chat")
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Runtime:
+    services: Services
+    metrics: Metrics
+    hints: Hints
+    worker: Worker
+    feeds: Feeds
+    model: Model | None
+    chat: chat.Chat
+    toolbox: Toolbox
+    direct_calls: direct.DirectCalls
+
+
+def find_plugin_skills(settings: CoreSettings, home: Path) -> tuple[list[Skill], list[Fault]]:
+    skills, faults = load_plugins(home, BUILT_IN_NAMES)
+    known = [*BUILT_IN_NAMES, *(skill.name for skill in skills)]
+    for name in settings.roles.member.skills:
+        if name not in known:
+            faults.append(
+                Fault("roles.member.skills", f"No skill is called {name}. There are: {', '.join(known)}.")
+            )
+    return skills, faults
+
+
+@asynccontextmanager
+async def open_runtime(settings: CoreSettings, home: Path, services: Services) -> AsyncIterator[Runtime]:
+    """It runs no turn until `worker.start_claiming()`."""
+    metrics = Metrics()
+    # The lanes bound the number of calls, and no principal's cookies may reach another's request.
+    connector = aiohttp.TCPConnector(limit=0)
+    async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http:
+        model = _build_model(settings, http, metrics)
+        toolbox = _build_toolbox(settings, home, services, metrics)
+        handlers: dict[str, Handler] = {
+            chat.KIND: TurnHandler(model, toolbox, settings.agent, settings.sessions, services.redact),
+            direct.KIND: direct.SkillCallHandler(toolbox),
+        }
+        shards, lanes = services.shards, services.lanes
+        hints = Hints(services.store)
+        claims = Claims(shards)
+        runner = Runner(shards, claims, handlers, services.tokens.principal, settings.lanes, metrics)
+        worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes.max_in_flight)
+        feeds = Feeds(shards, lanes, hints)
+        direct_calls = direct.DirectCalls(toolbox, worker, feeds, settings.lanes.longest_wait_secs)
+
+        loops = Tasks()
+        loops.keep_running(hints.run)
+        loops.keep_running(partial(worker.mind_leases, hints))
+        if services.embedded:
+            loops.keep_running(partial(_keep_alive, services.embedded, services.store))
+        try:
+            yield Runtime(
+                services,
+                metrics,
+                hints,
+                worker,
+                feeds,
+                model,
+                chat.Chat(worker, lanes, model),
+                toolbox,
+                direct_calls,
+            )
+        finally:
+            await worker.drain(grace_secs=0)
+            await loops.cancel()
+
+
+def _build_model(settings: CoreSettings, http: aiohttp.ClientSession, metrics: Metrics) -> Model | None:
+    if (chosen := settings.choose_provider()) is None:
+        log.warning("no_provider", fix=HOW_TO_SET_UP)
+        return None
+    model = Model(ChatCompletions(chosen.settings, http), chosen, metrics)
+    log.info("provider_chosen", source=chosen.source, model=model.name, endpoint=chosen.settings.endpoint)
+    return model
+
+
+def _build_toolbox(settings: CoreSettings, home: Path, services: Services, metrics: Metrics) -> Toolbox:
+    built_in = memory_skills(Notes(services.store, settings.memory), settings.skills.max_output_chars)
+    plugins, faults = find_plugin_skills(settings, home)
+    for fault in faults:
+        log.error("skill_left_out", source=fault.key, cause=fault.message)
+    member_skills = {skill.name for skill in built_in} | set(settings.roles.member.skills)
+    policy = Policy(settings.autonomy, member_skills, services.quotas)
+    return Toolbox([*built_in, *plugins], policy, settings.skills, services.redact, metrics)
+
+
+async def _keep_alive(embedded: EmbeddedRedis, store: Store) -> None:
+    while True:
+        await asyncio.sleep(0.5)
+        try:
+            await store.ping()
+        except StoreUnavailable:
+            try:
+                await asyncio.to_thread(embedded.revive)
+            except SetupError as error:
+                log.error("embedded_redis_down", cause=error.message)

@@ -1,0 +1,73 @@
+"""Opens the store, and builds the services that a replica and a command both use."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_core.config.secret_key import ensure_secret_key
+from agent_core.errors import SetupError, StoreUnavailable
+from agent_core.identity.pairing import Pairing
+from agent_core.identity.quota import Quotas
+from agent_core.identity.tokens import Tokens
+from agent_core.lanes.dead_letters import DeadLetters
+from agent_core.lanes.lanes import Lanes
+from agent_core.lanes.shards import Shards
+from agent_core.safety.redaction import Redactor
+from agent_core.settings import CoreSettings
+from agent_core.store.embedded import EmbeddedRedis
+from agent_core.store.schema import open_schema
+from agent_core.store.store import Store
+from agent_core.telemetry.logs import configure_logs
+
+
+@dataclass(frozen=True)
+class Services:
+    store: Store
+    embedded: EmbeddedRedis | None
+    redact: Redactor
+    tokens: Tokens
+    pairing: Pairing
+    quotas: Quotas
+    shards: Shards
+    lanes: Lanes
+    dead_letters: DeadLetters
+
+
+@asynccontextmanager
+async def open_services(settings: CoreSettings, home: Path) -> AsyncIterator[Services]:
+    secret_key = ensure_secret_key(home)
+    provider = settings.choose_provider()
+    redact = Redactor(
+        [secret_key.value, *settings.secrets(), *(provider.settings.secrets() if provider else ())]
+    )
+    configure_logs(settings.log, redact)
+
+    async with AsyncExitStack() as stack:
+        embedded = None
+        if settings.redis.url:
+            url = settings.redis.url.get_secret_value()
+        else:
+            embedded = EmbeddedRedis(home)
+            stack.push_async_callback(asyncio.to_thread, embedded.leave)
+            await asyncio.to_thread(embedded.join)
+            url = embedded.url
+        store = Store(url)
+        stack.push_async_callback(store.close)
+        try:
+            shards = Shards(store, await open_schema(store, secret_key), settings.lanes)
+        except StoreUnavailable as error:
+            cause = redact(str(error.__cause__)) or "it did not answer in time"
+            raise SetupError(f"Cannot use the Redis that redis.url names: {cause}") from None
+        yield Services(
+            store=store,
+            embedded=embedded,
+            redact=redact,
+            tokens=Tokens(store),
+            pairing=Pairing(store, secret_key),
+            quotas=Quotas(store),
+            shards=shards,
+            lanes=Lanes(shards, settings.lanes),
+            dead_letters=DeadLetters(shards),
+        )

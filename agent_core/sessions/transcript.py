@@ -1,0 +1,64 @@
+"""The stored form of a session: one record for each turn, in no provider's format."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from agent_core.text import Json
+
+FORMAT = 1
+
+
+class UserMessage(TypedDict):
+    role: Literal["user"]
+    text: str
+
+
+class SkillCall(TypedDict):
+    id: str
+    name: str
+    arguments: str  # as the model wrote them, so perhaps not JSON
+
+
+class Usage(TypedDict):
+    input_tokens: int
+    output_tokens: int
+
+
+class Opaque(TypedDict):
+    """Reasoning or signatures, which go back only to the `source` that made them."""
+
+    source: str
+    data: Json
+
+
+class ModelStep(TypedDict):
+    role: Literal["assistant"]
+    text: str
+    calls: list[SkillCall]
+    provider: NotRequired[str]
+    model: NotRequired[str]
+    usage: NotRequired[Usage]
+    opaque: NotRequired[Opaque]
+
+
+class SkillResult(TypedDict):
+    role: Literal["skill"]
+    call_id: str
+    text: str
+    failed: bool
+
+
+Entry = UserMessage | ModelStep | SkillResult
+
+
+class TurnRecord(TypedDict):
+    v: int
+    turn: str
+    principal: str
+    accepted_at: int
+    status: str
+    error: str | None
+    entries: list[Entry]
+
+
+def said(text: str) -> ModelStep:
+    return {"role": "assistant", "text": text, "calls": []}

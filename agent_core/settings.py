@@ -1,0 +1,43 @@
+"""The core's settings: each feature's own model, side by side."""
+
+from pydantic import Field
+
+from agent_core.config.faults import ConfigError, Fault
+from agent_core.config.section import Section
+from agent_core.lanes.settings import LaneSettings
+from agent_core.memory.notes import MemorySettings
+from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
+from agent_core.sessions.history import SessionSettings
+from agent_core.skills.policy import AutonomySettings, RolesSettings
+from agent_core.skills.toolbox import SkillSettings
+from agent_core.store.client import RedisSettings
+from agent_core.telemetry.logs import LogSettings
+from agent_core.turn.settings import AgentSettings
+
+
+class CoreSettings(Section):
+    redis: RedisSettings = RedisSettings()
+    lanes: LaneSettings = LaneSettings()
+    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
+    agent: AgentSettings = AgentSettings()
+    sessions: SessionSettings = SessionSettings()
+    autonomy: AutonomySettings = AutonomySettings()
+    roles: RolesSettings = RolesSettings()
+    skills: SkillSettings = SkillSettings()
+    memory: MemorySettings = MemorySettings()
+    log: LogSettings = LogSettings()
+
+    def choose_provider(self) -> ChosenProvider | None:
+        name = self.agent.provider
+        if name is None and not self.providers:
+            return provider_from_environment()
+        if name is None and len(self.providers) == 1:
+            [name] = self.providers
+        if name is None or name not in self.providers:
+            fix = (
+                f"Set it to one of: {', '.join(self.providers)}."
+                if self.providers
+                else f"Add [providers.{name}]."
+            )
+            raise ConfigError(Fault("agent.provider", f"It must name a configured provider. {fix}"))
+        return ChosenProvider(name, self.providers[name], f"providers.{name}")

@@ -1,0 +1,94 @@
+"""The name of every key and channel. Lua scripts get theirs from here too."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from urllib.parse import quote
+
+
+class Key(StrEnum):
+    """A key is `lw:{slot}:<kind>:<id>`."""
+
+    # In a shard.
+    DUE = auto()  # by pool; sorted set: lane -> when it may next be claimed
+    QUEUE = auto()  # by lane; list of job ids, the one to run first
+    LEASE = auto()  # by lane; hash: the holder's fence, and the number of its last write
+    LANE = auto()  # by lane; hash: the frame counter, the current log and its window
+    FRAMES = auto()  # by lane; list of recent frames, newest first
+    LOG = auto()  # by the job that began it; list of records, only appended to
+    JOB = auto()  # by job; hash
+    JOURNAL = auto()  # by job; hash of what a takeover needs
+    SEEN = auto()  # by the digest of lane and idempotency key; the first job's id
+    CLAIMED = auto()  # by worker; hash: its last claim, should the reply be lost
+    WAITING = auto()  # sorted set: queued job -> when it was accepted
+    DEAD = auto()  # sorted set: failed job -> when it expires
+
+    # In the identity slot.
+    SCHEMA = auto()  # JSON: format, shards and the secret key's fingerprint
+    ROLES = auto()  # hash: principal -> role
+    TOKENS = auto()  # hash: token digest -> JSON
+    CODES = auto()  # hash: pairing code digest -> JSON
+    MISSES = auto()  # by address, or none for all; sorted set of failed pairing attempts
+    LOCKOUT = auto()  # by address
+    QUOTA = auto()  # by meter and principal; sorted set of recent charges
+
+    # In a principal's memory slot.
+    NOTES = auto()  # hash: note id -> JSON
+    POSTINGS = auto()  # sorted set, ordered by term
+    TOTALS = auto()  # hash: notes written, and their length in terms
+
+
+class Channel(StrEnum):
+    """A channel is `lw:<database>:<kind>:<id>`, since pub/sub ignores the database that was selected."""
+
+    FRAMES = auto()  # by lane
+    WAKE = auto()  # a shard with a lane to claim
+    STOP = auto()  # a job to stop
+    REVOKED = auto()  # the digest of a revoked token
+    HEARTBEAT = auto()
+
+
+def address(*parts: str) -> str:
+    """One id from several parts. Quoting keeps any two lists of parts apart, and braces out of keys."""
+    return ":".join(quote(part, safe="") for part in parts)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Keys that share a hash tag, so that one script may use them together on Cluster."""
+
+    tag: str
+
+    @property
+    def prefix(self) -> str:
+        return f"lw:{{{self.tag}}}:"
+
+    def key(self, kind: Key, name: str = "") -> str:
+        return f"{self.prefix}{kind}:{name}"
+
+
+IDENTITY = Slot("identity")
+
+
+def shard_slot(shard: int) -> Slot:
+    return Slot(address("shard", str(shard)))
+
+
+def memory_slot(principal: str) -> Slot:
+    return Slot(address("memory", principal))
+
+
+def channel_prefix(database: int) -> str:
+    return f"lw:{database}:"
+
+
+def lua_names(source: str) -> str:
+    """Lua that defines each `key.<kind>(id)` and `channel.<kind>(id)` that `source` uses."""
+    tables = []
+    for table, kinds, prefix in (("key", Key, "KEYS[1]"), ("channel", Channel, "ARGV[2]")):
+        functions = [
+            f"{kind} = function(id) return {prefix} .. '{kind}:' .. (id or '') end"
+            for kind in kinds
+            if f"{table}.{kind}(" in source
+        ]
+        tables.append(f"local {table} = {{{', '.join(functions)}}}")
+    return "\n".join(tables)

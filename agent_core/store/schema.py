@@ -1,0 +1,54 @@
+"""What a store says about itself, checked at every start."""
+
+from contextlib import suppress
+
+import orjson
+import structlog
+
+from agent_core.config.secret_key import VARIABLE, SecretKey
+from agent_core.errors import SetupError, StoreUnavailable
+from agent_core.store.keys import IDENTITY, Key
+from agent_core.store.store import Store
+from agent_core.text import Json, to_json
+
+FORMAT = 1
+SHARDS_IN_A_NEW_STORE = 16
+log = structlog.get_logger()
+
+
+async def open_schema(store: Store, secret_key: SecretKey) -> int:
+    """Mark an empty store as ours, refuse one that we must not touch, and return its number of shards."""
+    await _check_server(store)
+    ours: Json = {
+        "format": FORMAT,
+        "shards": SHARDS_IN_A_NEW_STORE,
+        "fingerprint": secret_key.sign("fingerprint"),
+    }
+    key = IDENTITY.key(Key.SCHEMA)
+    # Reading first lets a replica start on a full Redis, and work off its queues.
+    stored: object = await store.call(lambda client: client.get(key))
+    stored = stored or await store.call(lambda client: client.set(key, to_json(ours), nx=True, get=True))
+    schema = orjson.loads(str(stored)) if stored else ours
+    if schema["format"] > FORMAT:
+        raise SetupError(
+            f"This store has format {schema['format']}, from a newer release; "
+            f"this release reads format {FORMAT}. Upgrade Laneway."
+        )
+    if schema["fingerprint"] != ours["fingerprint"]:
+        raise SetupError(
+            f"This store was set up with a different secret key. Set {VARIABLE} to that key; "
+            "a generated one is in the file secret.key in the first replica's home."
+        )
+    return int(schema["shards"])
+
+
+async def _check_server(store: Store) -> None:
+    await store.ping()
+    # Some managed servers withhold INFO.
+    with suppress(StoreUnavailable):
+        info = await store.call(lambda client: client.info())
+        version = str(info.get("redis_version", "7"))
+        if int(version.partition(".")[0]) < 7:
+            raise SetupError(f"Laneway needs Redis 7 or later, or Valkey; this server is Redis {version}.")
+        if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+            log.warning("redis_may_evict_messages", policy=policy, fix="set maxmemory-policy noeviction")

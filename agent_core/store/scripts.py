@@ -1,0 +1,20 @@
+"""Loads a Lua script from the `lua` folder of its package."""
+
+import hashlib
+from importlib.resources import files
+
+from agent_core.store.keys import lua_names
+
+
+class Script:
+    """The file's first line holds Redis's flags. The prelude and the `shared` files go in after it."""
+
+    def __init__(self, package: str | None, name: str, *shared: str) -> None:
+        flags, _, body = _read(package, name).partition("\n")
+        body = "\n".join([_read(__package__, "prelude"), *(_read(package, part) for part in shared), body])
+        self.source = "\n".join([flags, lua_names(body), body])
+        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+
+def _read(package: str | None, name: str) -> str:
+    return (files(str(package)) / "lua" / f"{name}.lua").read_text(encoding="utf-8")

@@ -1,0 +1,47 @@
+"""The replica's Prometheus metrics. Labels come from fixed sets or the config, never from a caller."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.metrics import disable_created_metrics
+
+BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(namespace="laneway", registry=registry)
+
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"laneway_{name}", meaning, labels, registry=registry)
+
+        def gauge(name: str, meaning: str) -> Gauge:
+            return Gauge(f"laneway_{name}", meaning, registry=registry)
+
+        def seconds(name: str, meaning: str, *labels: str) -> Histogram:
+            return Histogram(f"laneway_{name}_seconds", meaning, labels, registry=registry, buckets=BUCKETS)
+
+        self.requests = counter("requests_total", "HTTP requests answered.", "route", "status")
+        self.request_seconds = seconds("request_duration", "Time to a response's first byte.", "route")
+        self.refusals = counter("refusals_total", "Requests and frames refused.", "cause")
+        self.duplicates = counter("duplicates_total", "Repeats that met their first message.")
+        self.websockets = gauge("websockets_open", "Open WebSockets.")
+
+        self.redis_up = gauge("redis_up", "1 while Redis answers.")
+        self.queue_depth = gauge("queue_depth", "Messages waiting for a worker, in the whole store.")
+        self.queue_age = gauge("queue_oldest_age_seconds", "Age of the oldest waiting message.")
+        self.dead_letters_held = gauge("dead_letters_held", "Dead letters held, in the whole store.")
+
+        self.in_flight = gauge("turns_in_flight", "Turns running on this replica.")
+        self.turns = counter("turns_total", "Turns ended.", "kind", "status")
+        self.turn_seconds = seconds("turn_duration", "Time from a turn's claim to its commit.", "kind")
+        self.queue_wait_seconds = seconds("queue_wait", "Time from acceptance to the first claim.")
+        self.takeovers = counter("takeovers_total", "Turns resumed after their holder's lease ran out.")
+        self.dead_letters = counter("dead_letters_total", "Turns that became dead letters.", "cause")
+
+        self.model_calls = counter("model_calls_total", "Requests to models.", "provider", "outcome")
+        self.model_seconds = seconds("model_duration", "Time of one request to a model.", "provider")
+        self.tokens = counter("tokens_total", "Tokens that providers reported.", "provider", "direction")
+
+        self.skill_calls = counter("skill_calls_total", "Skill calls.", "skill", "outcome")
+        self.skill_seconds = seconds("skill_duration", "Time of one skill call.", "skill")

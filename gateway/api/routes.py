@@ -1,0 +1,31 @@
+"""The HTTP operations, and their routes."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from gateway.api import health, pair, turns, webhook
+from gateway.api.edge import Edge
+from gateway.api.operation import Operation
+
+PROBES = health.OPERATIONS
+OPERATIONS = [*PROBES, *pair.OPERATIONS, *webhook.OPERATIONS, *turns.OPERATIONS]
+
+
+def build_routes(edge: Edge, operations: Sequence[Operation]) -> list[Route]:
+    return [
+        _route(edge, path, list(same)) for path, same in groupby(operations, lambda operation: operation.path)
+    ]
+
+
+def _route(edge: Edge, path: str, operations: Sequence[Operation]) -> Route:
+    """One route for a path, so that a 405 names all of its methods."""
+    endpoints = {operation.method: operation.endpoint for operation in operations}
+
+    async def dispatch(request: Request) -> Response:
+        return await endpoints["GET" if request.method == "HEAD" else request.method](edge, request)
+
+    return Route(path, dispatch, methods=list(endpoints))

@@ -1,0 +1,103 @@
+"""GET and DELETE /v1/turns/{id}."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+from pydantic import BaseModel, Field
+from starlette.requests import Request
+from starlette.responses import Response
+
+from agent_core.errors import NotFound, StoreUnavailable
+from agent_core.identity.principals import Scope
+from agent_core.lanes.jobs import Job, Status
+from agent_core.lanes.lanes import Receipt
+from gateway.api.edge import Edge
+from gateway.api.operation import Answer, Operation, Parameter
+from gateway.errors import json_response
+from gateway.guards.tokens import bearer_token, token_digest
+
+STOP_POLL_SECS = 0.05
+STOP_POLLS = 40
+log = structlog.get_logger()
+
+
+class Turn(BaseModel):
+    id: str
+    status: Status
+    response: str | None = Field(None, description="When it is done.")
+    error: str | None = Field(None, description="When it has failed.")
+    code: str | None = Field(None, description="When it has failed.")
+
+
+async def get_turn(edge: Edge, request: Request) -> Response:
+    return _describe(await _find_own(edge, request))
+
+
+async def stop_turn(edge: Edge, request: Request) -> Response:
+    lanes = edge.runtime.services.lanes
+    job = await _find_own(edge, request)
+    await lanes.stop(job.lane, job.id)
+    # Its holder may be another replica, which needs a moment to commit.
+    for _ in range(STOP_POLLS):
+        job = await lanes.find(job.id) or job
+        if job.result:
+            break
+        await asyncio.sleep(STOP_POLL_SECS)
+    return _describe(job)
+
+
+async def current_status(edge: Edge, receipt: Receipt) -> Status:
+    """An accepted message must get its 202 even while Redis is away."""
+    if edge.vitals.redis_up:
+        with suppress(StoreUnavailable):
+            if job := await edge.runtime.services.lanes.find(receipt.job_id):
+                return job.status
+    return receipt.status
+
+
+async def _find_own(edge: Edge, request: Request) -> Job:
+    caller = await edge.gate.identify(token_digest(bearer_token(request)))
+    job = await edge.runtime.services.lanes.find(request.path_params["id"])
+    if job and job.owner == caller.principal.name:
+        return job
+    if job and Scope.ADMIN in caller.scopes:
+        log.warning(
+            "admin_access",
+            admin=caller.principal.name,
+            action=request.method,
+            turn_id=job.id,
+            owner=job.owner,
+        )
+        return job
+    raise NotFound("You have no turn with that id. It may have expired.")
+
+
+def _describe(job: Job) -> Response:
+    turn = Turn(id=job.id, status=job.status)
+    if job.result and job.status is Status.DONE:
+        turn.response = job.result["full_response"]
+    elif job.result and job.status is Status.FAILED:
+        turn.error, turn.code = job.result["message"], job.result["code"].lower()
+    return json_response(turn.model_dump(exclude_none=True))
+
+
+OPERATIONS = [
+    Operation(
+        method,
+        "/v1/turns/{id}",
+        endpoint,
+        summary,
+        {
+            200: Answer("The turn as it stands.", Turn),
+            404: Answer("It is unknown, expired, or another principal's."),
+            503: Answer("Redis is away."),
+        },
+        token="required",
+        parameters=[Parameter("id", "path", "The id that /webhook gave.", required=True)],
+    )
+    for method, endpoint, summary in (
+        ("GET", get_turn, "Look at a turn."),
+        ("DELETE", stop_turn, "Stop a turn. One that has ended stays as it is."),
+    )
+]

@@ -1,0 +1,166 @@
+"""POST /webhook: send a message, then wait for its answer, leave it, or watch it arrive."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from starlette.requests import Request
+from starlette.responses import Response
+
+from agent_core.errors import LanewayError, Unauthorized
+from agent_core.identity.principals import Scope
+from agent_core.lanes.jobs import Status, Stopped
+from agent_core.lanes.lanes import Receipt
+from agent_core.text import Json
+from agent_core.turn.inbound import DEFAULT_SESSION, MAX_KEY_CHARS, MAX_SESSION_CHARS, Inbound, check_agent
+from agent_core.turn.settings import DEFAULT_AGENT
+from gateway.api.edge import Edge
+from gateway.api.event_stream import TurnStream
+from gateway.api.operation import Answer, Operation, Parameter
+from gateway.api.turns import current_status
+from gateway.errors import Restarting, json_response
+from gateway.guards.bodies import SMALL_BODY_BYTES, header_text, parse_object, read_body, validate
+from gateway.guards.tokens import bearer_token, is_secret, token_digest
+
+RESPOND_ASYNC = re.compile(r"(^|,)\s*respond-async\s*($|[,;])", re.IGNORECASE)
+DUPLICATE = {"status": "duplicate", "idempotent": True}
+SESSION_SCHEMA: Json = {"type": "string", "minLength": 1, "maxLength": MAX_SESSION_CHARS}
+KEY_SCHEMA: Json = {"type": "string", "maxLength": MAX_KEY_CHARS}
+AGENT_SCHEMA: Json = {"type": "string", "enum": [DEFAULT_AGENT, ""]}
+
+
+class Message(BaseModel):
+    """Inbound enforces what the schemas here state, with the same words on every transport."""
+
+    message: str = Field(json_schema_extra={"pattern": r"[^ \t\r\n]"}, examples=["Hello"])
+    session: str | None = Field(
+        None,
+        description="Private to the principal; `main` by default.",
+        json_schema_extra={"anyOf": [SESSION_SCHEMA, {"type": "null"}]},
+    )
+    agent: str | None = Field(None, json_schema_extra={"anyOf": [AGENT_SCHEMA, {"type": "null"}]})
+
+
+class Usage(BaseModel):
+    input_tokens: int
+    output_tokens: int
+
+
+class Reply(BaseModel):
+    response: str
+    model: str | None = Field(description="Null for a command.")
+    id: str
+    session: str
+    usage: Usage
+    status: Literal["duplicate"] | None = None
+    idempotent: Literal[True] | None = None
+
+
+class Accepted(BaseModel):
+    id: str
+    status: Status
+    idempotent: Literal[True] | None = None
+
+
+async def webhook(edge: Edge, request: Request) -> Response:
+    digest = token_digest(bearer_token(request))
+    secret = edge.settings.webhook_secret
+    if secret and not is_secret(request.headers.get("x-webhook-secret", ""), secret):
+        raise Unauthorized("The header X-Webhook-Secret is missing or wrong.", code="invalid_webhook_secret")
+    try:
+        message = await _read_message(request)
+    except LanewayError:
+        # A stranger learns only that it is one.
+        await edge.gate.authorize(digest, Scope.CHAT)
+        raise
+    if message.streamed:
+        return TurnStream(edge, await edge.gate.authorize(digest, Scope.CHAT), message)
+
+    caller, submission = await edge.gate.send(digest, Scope.CHAT, message)
+    receipt = submission.receipt
+    if RESPOND_ASYNC.search(request.headers.get("prefer", "")) and not (receipt.joined and receipt.result):
+        return _accepted(receipt, receipt.status)
+    with suppress(Restarting):
+        async with edge.open_calls.hold(caller):
+            if result := await edge.runtime.feeds.result(submission, edge.settings.webhook_wait_secs):
+                return _ended(receipt, result, message.session)
+    return _accepted(receipt, await current_status(edge, receipt))
+
+
+async def _read_message(request: Request) -> Inbound:
+    body = validate(Message, parse_object(await read_body(request, SMALL_BODY_BYTES)))
+    for agent in (body.agent, request.query_params.get("agent")):
+        check_agent(agent)
+    session = header_text(request, "x-session-id") or DEFAULT_SESSION
+    return Inbound(
+        text=body.message,
+        session=session if body.session is None else body.session,
+        idempotency_key=header_text(request, "x-idempotency-key") or header_text(request, "idempotency-key"),
+        streamed="text/event-stream" in request.headers.get("accept", "").lower(),
+    )
+
+
+def _accepted(receipt: Receipt, status: Status) -> Response:
+    body = {"id": receipt.job_id, "status": status, **({"idempotent": True} if receipt.repeat else {})}
+    return json_response(body, 202, {"Location": f"/v1/turns/{receipt.job_id}"})
+
+
+def _ended(receipt: Receipt, result: Json, session: str) -> Response:
+    turn = {"id": receipt.job_id, **(DUPLICATE if receipt.repeat else {})}
+    if result["type"] == "aborted":
+        return json_response({"error": Stopped().message, "code": Stopped.code, **turn}, 409)
+    if result["type"] == "error":
+        code = result["code"].lower()
+        return json_response(
+            {"error": result["message"], "code": code, **turn}, 504 if code == "turn_timeout" else 502
+        )
+    usage = {name: result[name] for name in Usage.model_fields}
+    return json_response(
+        {
+            "response": result["full_response"],
+            "model": result["model"],
+            "session": session,
+            "usage": usage,
+            **turn,
+        }
+    )
+
+
+OPERATIONS = [
+    Operation(
+        "POST",
+        "/webhook",
+        webhook,
+        "Send a message to the agent. Hanging up does not cancel the turn.",
+        {
+            200: Answer(
+                "The answer, or with `Accept: text/event-stream` its frames.", Reply, "text/event-stream"
+            ),
+            202: Answer("Stored, and not yet answered. `Location` names the turn.", Accepted),
+            400: Answer("The body, the session, the agent or the key is not valid."),
+            408: Answer("The request did not arrive in time."),
+            409: Answer("The turn was stopped."),
+            413: Answer("The body is over 64 KiB."),
+            422: Answer("The idempotency key was first used with another message."),
+            429: Answer("Over the quota, or the session's queue is full."),
+            502: Answer("The turn failed, most often because the model did."),
+            503: Answer("Redis is away, or no model is set up."),
+            504: Answer("The turn timed out."),
+        },
+        token="required",
+        body=Message,
+        parameters=[
+            Parameter(
+                "X-Session-Id", "header", "The session, up to 128 characters, unless the body names one."
+            ),
+            Parameter("X-Idempotency-Key", "header", "A repeat joins the first turn.", KEY_SCHEMA),
+            Parameter(
+                "Idempotency-Key", "header", "Used when X-Idempotency-Key is absent; up to 256 characters."
+            ),
+            Parameter("X-Webhook-Secret", "header", "Required when gateway.webhook_secret is set."),
+            Parameter("Prefer", "header", "`respond-async` gives a 202 at once."),
+            Parameter("agent", "query", "The agent that answers.", AGENT_SCHEMA),
+        ],
+    )
+]

@@ -1,0 +1,154 @@
+"""/ws/chat: one session's frames out, and its messages in."""
+
+import asyncio
+from contextlib import suppress
+
+from pydantic import BaseModel, Field
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from agent_core.errors import InvalidInput, LanewayError, NotFound, Unauthorized
+from agent_core.identity.principals import Scope
+from agent_core.identity.tokens import Caller
+from agent_core.lanes.feed import BUSY_POLL_SECS, IDLE_POLL_SECS, Feed
+from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME
+from agent_core.text import Json, to_json
+from agent_core.turn.inbound import DEFAULT_SESSION, Inbound, check_agent, check_session, conversation_of
+from gateway.api.edge import Edge
+from gateway.api.event_stream import joined_frame
+from gateway.errors import Restarting, error_frame
+from gateway.guards.bodies import parse_object, validate
+from gateway.guards.tokens import bearer_token, token_digest
+
+SUBPROTOCOLS = ("laneway.v1", "zeroclaw.v1")
+TOKEN_SUBPROTOCOL = "bearer."
+# Well above the largest message, so that a somewhat larger one gets an error frame and not a closed socket.
+MAX_FRAME_BYTES = 1024 * 1024
+SEND_SECS = 10
+POLICY_VIOLATION, SERVICE_RESTART = 1008, 1012
+
+
+class Query(BaseModel):
+    session_id: str = ""
+    agent: str | None = None
+    after: int | None = Field(None, ge=0, lt=2**53)
+
+
+class MessageFrame(BaseModel):
+    content: str = ""
+    id: str | int | None = None
+
+
+async def chat_socket(edge: Edge, socket: WebSocket) -> None:
+    offered: list[str] = socket.scope["subprotocols"]
+    in_subprotocol = (
+        name.removeprefix(TOKEN_SUBPROTOCOL) for name in offered if name.startswith(TOKEN_SUBPROTOCOL)
+    )
+    token = bearer_token(socket) or next(in_subprotocol, "") or socket.query_params.get("token", "")
+    caller = await edge.gate.authorize(token_digest(token), Scope.CHAT)
+    query = validate(Query, dict(socket.query_params))
+    session = query.session_id or DEFAULT_SESSION
+    check_session(session)
+    check_agent(query.agent)
+
+    conversation = conversation_of(caller.principal.name, session)
+    async with edge.runtime.feeds.open(conversation) as feed:
+        state = await edge.runtime.services.lanes.peek(conversation)
+        feed.position = state.position if query.after is None else query.after
+        feed.behind |= feed.position != state.position
+        greeting = {
+            "type": "session_start",
+            "session_id": session,
+            "resumed": state.messages > 0,
+            "message_count": state.messages,
+            "last_seq": state.position,
+        }
+        with suppress(WebSocketDisconnect), edge.runtime.metrics.websockets.track_inprogress():
+            await socket.accept(next((name for name in offered if name in SUBPROTOCOLS), None))
+            await _Connection(edge, socket, caller, session).run(greeting, feed)
+
+
+class _Connection:
+    def __init__(self, edge: Edge, socket: WebSocket, caller: Caller, session: str) -> None:
+        self._edge = edge
+        self._socket = socket
+        self._caller = caller
+        self._session = session
+
+    async def run(self, greeting: Json, feed: Feed) -> None:
+        try:
+            await self._send(greeting)
+            async with self._edge.open_calls.hold(self._caller), asyncio.TaskGroup() as group:
+                group.create_task(self._forward(feed))
+                group.create_task(self._listen())
+        except* (Unauthorized, Restarting) as errors:
+            error = errors.exceptions[0]
+            assert isinstance(error, LanewayError)
+            with suppress(WebSocketDisconnect):
+                await self._send(error_frame(error))
+                await self._socket.close(
+                    SERVICE_RESTART if isinstance(error, Restarting) else POLICY_VIOLATION, error.code
+                )
+        except* WebSocketDisconnect:
+            pass
+
+    async def _send(self, frame: Json) -> None:
+        try:
+            async with asyncio.timeout(SEND_SECS):
+                await self._socket.send_text(to_json(frame))
+        except TimeoutError:
+            # A reader this slow is dropped, and can catch up with `after`.
+            raise WebSocketDisconnect from None
+
+    async def _forward(self, feed: Feed) -> None:
+        open_turns: set[str | None] = set()
+        while True:
+            for frame in await feed.read(BUSY_POLL_SECS if open_turns else IDLE_POLL_SECS):
+                await self._send(frame)
+                (open_turns.discard if frame["type"] in STATUS_OF_LAST_FRAME else open_turns.add)(
+                    frame.get("turn_id")
+                )
+
+    async def _listen(self) -> None:
+        while True:
+            event = await self._socket.receive()
+            if event["type"] == "websocket.disconnect":
+                raise WebSocketDisconnect
+            frame: Json = {}
+            try:
+                frame = parse_object(event.get("bytes") or event.get("text", "").encode())
+                await self._handle(frame)
+            except Unauthorized:
+                raise
+            except LanewayError as error:
+                self._edge.runtime.metrics.refusals.labels(error.code).inc()
+                echo = {"id": frame["id"]} if isinstance(frame.get("id"), str | int) else {}
+                await self._send(error_frame(error) | echo)
+
+    async def _handle(self, frame: Json) -> None:
+        match frame.get("type"):
+            case "message":
+                await self._submit(validate(MessageFrame, frame))
+            case "connect":
+                await self._send({"type": "connected", "message": "Connection established"})
+            case "stop":
+                if not await self._edge.runtime.chat.stop(
+                    conversation_of(self._caller.principal.name, self._session)
+                ):
+                    raise NotFound("No turn is running.", code="no_active_turn")
+            case "approval_response":
+                raise NotFound("No approval is pending.", code="no_pending_approval")
+            case _:
+                raise InvalidInput(
+                    "A frame's `type` is message, stop or connect.", code="unknown_message_type"
+                )
+
+    async def _submit(self, frame: MessageFrame) -> None:
+        message = Inbound(
+            frame.content, self._session, None if frame.id is None else str(frame.id), streamed=True
+        )
+        _, submission = await self._edge.gate.send(self._caller.digest, Scope.CHAT, message)
+        receipt = submission.receipt
+        if receipt.joined:
+            await self._send(joined_frame(receipt, message))
+            if receipt.result:
+                await self._send({"turn_id": receipt.job_id, **receipt.result})

@@ -1,0 +1,51 @@
+"""Builds the Starlette app from its parts."""
+
+from functools import partial
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.types import Receive, Scope, Send
+
+from agent_core.errors import NotFound
+from gateway.api.edge import Edge
+from gateway.api.routes import OPERATIONS, PROBES, build_routes
+from gateway.api.websocket import chat_socket
+from gateway.errors import MethodNotAllowed, error_response
+from gateway.guards.flood import FloodGuard
+from gateway.guards.origin import OriginGuard
+from gateway.guards.refusals import Refusals
+from gateway.mcp.endpoint import McpEndpoint
+
+
+def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
+    routes: list[BaseRoute] = [*build_routes(edge, PROBES if probes_only else OPERATIONS)]
+    if not probes_only:
+        routes += [WebSocketRoute("/ws/chat", partial(chat_socket, edge)), Route("/mcp", mcp)]
+    strangers = FloodGuard(edge.settings.unauthorized_rate_limit_per_minute, "requests without a valid token")
+    app = Starlette(
+        routes=routes,
+        middleware=[
+            Middleware(Refusals, edge.runtime.metrics, strangers),
+            Middleware(OriginGuard, edge.settings),
+        ],
+        exception_handlers={405: _wrong_method},
+    )
+    app.router.redirect_slashes = False
+    app.router.default = _no_route
+    return app
+
+
+async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
+    raise NotFound("There is no such route.")
+
+
+async def _wrong_method(connection: HTTPConnection, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    allowed = (error.headers or {})["Allow"]
+    response = error_response(MethodNotAllowed(f"This route takes {allowed}."))
+    response.headers["Allow"] = allowed
+    return response

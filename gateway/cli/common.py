@@ -1,0 +1,99 @@
+"""What every command shares: its options, its way to the store, and its two forms of output.
+
+The commands import the rest of Laneway as they run, so that --help need not wait for it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from agent_core.config.loading import find_home
+from agent_core.errors import LanewayError, SetupError
+from agent_core.identity.principals import Role, Scope
+from agent_core.text import to_json, well_formed
+
+if TYPE_CHECKING:
+    from agent_core.services import Services
+    from gateway.settings import Settings
+
+T = TypeVar("T")
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", help="The config file, instead of config.toml in LANEWAY_HOME.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+RoleOption = Annotated[
+    Role | None, typer.Option(help="Set the principal's role. A new one is otherwise a member.")
+]
+ScopeOption = Annotated[
+    list[Scope] | None, typer.Option(help="Repeat it for several. Default: chat and mcp.")
+]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    config: Path | None = None
+    as_json: bool = False
+
+    def settings(self, flags: Mapping[str, object] | None = None) -> Settings:
+        from gateway.settings import read_settings
+
+        return read_settings(find_home(), self.config, flags)
+
+    def with_services(self, work: Callable[[Services], Awaitable[T]]) -> T:
+        import uvloop
+
+        from agent_core.services import open_services
+
+        async def run() -> T:
+            async with open_services(self.settings(), find_home()) as services:
+                return await work(services)
+
+        return uvloop.run(run())
+
+    def show(self, value: object, for_people: str) -> None:
+        typer.echo(to_json(value) if self.as_json else for_people)
+
+    def show_rows(self, rows: Sequence[Mapping[str, object]], if_none: str) -> None:
+        if self.as_json or not rows:
+            return self.show(rows, if_none)
+        from rich.console import Console
+        from rich.table import Column, Table
+        from rich.text import Text
+
+        # Ids are for copying, so they are never cut or wrapped.
+        columns = [Column(name, no_wrap=name == "id", overflow="fold") for name in rows[0]]
+        table = Table(*columns, box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(_printable(value)) for value in row.values()))
+        console = Console()
+        return console.print(table) if console.is_terminal else Console(width=10_000).print(table)
+
+
+def _printable(value: object) -> str:
+    """Senders wrote some of this, and must not reach the terminal's escape codes."""
+    text = ", ".join(value) if isinstance(value, list) else str(value)
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def command(context: typer.Context, config: Path | None, as_json: bool) -> Iterator[Invocation]:
+    """Merges the options given before and after the command's name, and reports errors in one line."""
+    outer: Invocation = context.obj
+    invocation = Invocation(config or outer.config, as_json or outer.as_json)
+    try:
+        try:
+            yield invocation
+        except OSError as error:
+            raise SetupError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
+    except LanewayError as error:
+        message = well_formed(error.message)
+        if invocation.as_json:
+            typer.echo(to_json({"error": message, "code": error.code}))
+        typer.echo(message, err=True)
+        raise typer.Exit(1) from None

@@ -1,0 +1,44 @@
+"""laneway config"""
+
+import typer
+
+from agent_core.config.faults import ConfigError, Fault
+from agent_core.config.loading import find_home
+from agent_core.config.secret_key import read_secret_key
+from agent_core.safety.redaction import Redactor
+from agent_core.text import well_formed
+from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
+
+app = typer.Typer(no_args_is_help=True, help="Work with the settings.")
+
+
+@app.command()
+def check(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Check the settings and load the plugins, without touching Redis or a model."""
+    with command(context, config, as_json) as invocation:
+        faults = [
+            Fault(well_formed(fault.key), well_formed(fault.message)) for fault in _find_faults(invocation)
+        ]
+        invocation.show(
+            {"ok": not faults, "faults": faults}, "\n".join(map(str, faults)) or "The settings are valid."
+        )
+    raise typer.Exit(1 if faults else 0)
+
+
+def _find_faults(invocation: Invocation) -> list[Fault]:
+    from agent_core.runtime import find_plugin_skills
+
+    try:
+        settings = invocation.settings()
+    except ConfigError as error:
+        return list(error.faults)
+    faults: list[Fault] = []
+    for step in (settings.check_bind, settings.choose_provider, lambda: read_secret_key(find_home())):
+        try:
+            step()
+        except ConfigError as error:
+            faults += error.faults
+    redact = Redactor(settings.secrets())
+    return faults + [
+        Fault(fault.key, redact(fault.message)) for fault in find_plugin_skills(settings, find_home())[1]
+    ]

@@ -1,0 +1,55 @@
+"""laneway dead-letters"""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from gateway.cli.common import ConfigOption, JsonOption, command
+
+app = typer.Typer(no_args_is_help=True, help="List, retry and drop turns that failed.")
+TurnId = Annotated[str, typer.Argument(metavar="ID", help="From `laneway dead-letters list`.")]
+
+
+@app.command("list")
+def list_dead_letters(
+    context: typer.Context,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="How many of the newest to show.")] = 100,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List failed turns with their causes, newest first."""
+    with command(context, config, as_json) as invocation:
+        rows = [
+            {
+                "id": job.id,
+                "kind": job.kind,
+                "principal": job.owner,
+                "failed_at": datetime.fromtimestamp(job.ended_at_ms // 1000, UTC).isoformat(),
+                "code": job.result["code"].lower(),
+                "cause": job.cause or job.result["message"],
+            }
+            for job in invocation.with_services(lambda services: services.dead_letters.newest(limit))
+            if job.result
+        ]
+        invocation.show_rows(rows, "There are no dead letters.")
+
+
+@app.command()
+def retry(
+    context: typer.Context, turn_id: TurnId, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Queue a failed turn again. Skill calls that it finished are not repeated."""
+    with command(context, config, as_json) as invocation:
+        invocation.with_services(lambda services: services.dead_letters.retry(turn_id))
+        invocation.show({"id": turn_id, "status": "queued"}, f"Queued {turn_id} again.")
+
+
+@app.command()
+def drop(
+    context: typer.Context, turn_id: TurnId, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Take a failed turn off the list."""
+    with command(context, config, as_json) as invocation:
+        invocation.with_services(lambda services: services.dead_letters.drop(turn_id))
+        invocation.show({"id": turn_id, "dropped": True}, f"Dropped {turn_id}.")

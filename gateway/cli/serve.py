@@ -1,0 +1,78 @@
+"""laneway serve"""
+
+import shlex
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from agent_core.config.loading import find_home
+from agent_core.identity.principals import FIRST_OWNER, Grant
+from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
+
+if TYPE_CHECKING:
+    from gateway.api.edge import Edge
+
+FIRST_STEPS = """\
+Pairing code: {code} (one use, ten minutes). In another terminal:
+
+  TOKEN=$(curl -sS -X POST {url}/pair -H 'X-Pairing-Code: {code}' | grep -o 'lw_[^"]*')
+  curl -sS {url}/webhook -H "Authorization: Bearer $TOKEN"{secret} -d '{{"message": "{message}"}}'"""
+
+
+def serve(
+    context: typer.Context,
+    host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8420. With 0, any free port.")] = None,
+    role: Annotated[
+        Literal["all", "edge", "worker"], typer.Option(help="An edge only accepts; a worker only runs turns.")
+    ] = "all",
+    allow_public_bind: Annotated[
+        bool, typer.Option("--allow-public-bind", help="Allow a host other than loopback.")
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run one replica."""
+    import uvloop
+
+    from gateway import server
+
+    given = {"host": host, "port": port, "allow_public_bind": allow_public_bind or None}
+    with command(context, config, as_json) as invocation:
+        settings = invocation.settings(
+            {f"gateway.{key}": value for key, value in given.items() if value is not None}
+        )
+        uvloop.run(
+            server.serve(settings, find_home(), role, partial(_announce, invocation, role != "worker"))
+        )
+
+
+async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", url: str) -> None:
+    from agent_core.providers.settings import HOW_TO_SET_UP
+
+    paragraphs = [f"Laneway is serving on {url}"]
+    code = None
+    if takes_callers and not edge.vitals.paired and not edge.settings.exposed:
+        code = await edge.runtime.services.pairing.open(Grant.of(FIRST_OWNER))
+        secret = ' -H "X-Webhook-Secret: $SECRET"' if edge.settings.webhook_secret else ""
+        message = "Hello" if edge.runtime.model else "/help"
+        paragraphs.append(FIRST_STEPS.format(code=code, url=url, secret=secret, message=message))
+    else:
+        paragraphs.append(f"To pair a device, run `{_own_command()} pair`.")
+    if edge.runtime.model is None:
+        paragraphs.append(HOW_TO_SET_UP)
+    invocation.show({"url": url, "pairing_code": code}, "\n" + "\n\n".join(paragraphs) + "\n")
+
+
+def _own_command() -> str:
+    """After scripts/serve, `laneway` is in a virtual environment that is not on PATH."""
+    beside_python = Path(sys.executable).with_name("laneway")
+    return (
+        shlex.quote(str(beside_python))
+        if beside_python.exists() and not shutil.which("laneway")
+        else "laneway"
+    )

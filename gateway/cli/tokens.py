@@ -1,0 +1,73 @@
+"""laneway pair, and laneway token"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from agent_core.identity.principals import FIRST_OWNER, Grant
+from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
+
+app = typer.Typer(no_args_is_help=True, help="Create, list and revoke tokens.")
+
+
+def pair(
+    context: typer.Context,
+    principal: Annotated[str, typer.Option(help="Whose device it is.")] = FIRST_OWNER,
+    role: RoleOption = None,
+    scope: ScopeOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a code that a device trades for a token at POST /pair."""
+    from agent_core.identity.pairing import CODE_SECS
+
+    with command(context, config, as_json) as invocation:
+        grant = Grant.of(principal, role, scope or ())
+        code = invocation.with_services(lambda services: services.pairing.open(grant))
+        invocation.show(
+            {"code": code, "expires_in": CODE_SECS},
+            f"Pairing code for {principal}: {code} (one use, ten minutes)\n"
+            "Send it to POST /pair in the header X-Pairing-Code.",
+        )
+
+
+@app.command()
+def create(
+    context: typer.Context,
+    principal: Annotated[str, typer.Argument(help="The person or program that it stands for.")],
+    role: RoleOption = None,
+    scope: ScopeOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a token. It is shown once."""
+    with command(context, config, as_json) as invocation:
+        grant = Grant.of(principal, role, scope or ())
+        new = invocation.with_services(lambda services: services.tokens.create(grant))
+        invocation.show(
+            {"id": new.id, "token": new.token}, f"Token {new.id} for {principal}, shown once:\n{new.token}"
+        )
+
+
+@app.command("list")
+def list_tokens(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """List the tokens' ids, principals, roles and scopes."""
+    with command(context, config, as_json) as invocation:
+        tokens = invocation.with_services(lambda services: services.tokens.describe_all())
+        invocation.show_rows(
+            [asdict(token) for token in tokens], "There are no tokens. `laneway pair` leads to one."
+        )
+
+
+@app.command()
+def revoke(
+    context: typer.Context,
+    token_id: Annotated[str, typer.Argument(metavar="ID", help="From `laneway token list`.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Revoke a token on every replica, and close its open sockets."""
+    with command(context, config, as_json) as invocation:
+        invocation.with_services(lambda services: services.tokens.revoke(token_id))
+        invocation.show({"id": token_id, "revoked": True}, f"Revoked {token_id}.")

@@ -1,0 +1,59 @@
+"""Errors as HTTP responses and as frames."""
+
+from collections.abc import Mapping
+
+import orjson
+from starlette.responses import Response
+
+from agent_core import errors
+from agent_core.errors import LanewayError
+from agent_core.lanes.jobs import last_frame_for
+from agent_core.text import Json
+
+
+class MethodNotAllowed(LanewayError):
+    code = "method_not_allowed"
+
+
+class Restarting(errors.Unavailable):
+    code = "restarting"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This replica is shutting down. Accepted messages will still be answered.", retry_after=1
+        )
+
+
+STATUSES: dict[type, int] = {
+    errors.InvalidInput: 400,
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    MethodNotAllowed: 405,
+    errors.TooLarge: 413,
+    errors.KeyReused: 422,
+    errors.RateLimited: 429,
+    errors.Unavailable: 503,
+}
+
+
+def json_response(body: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(orjson.dumps(body), status, headers, "application/json")
+
+
+def error_response(error: LanewayError) -> Response:
+    status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
+    response = json_response({"error": error.message, "code": error.code, **_retry_after(error)}, status)
+    if error.retry_after:
+        response.headers["Retry-After"] = str(error.retry_after)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def error_frame(error: LanewayError) -> Json:
+    return last_frame_for(error) | _retry_after(error)
+
+
+def _retry_after(error: LanewayError) -> Json:
+    return {"retry_after": error.retry_after} if error.retry_after else {}

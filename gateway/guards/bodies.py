@@ -1,0 +1,52 @@
+"""Reads what a caller sent: within a limit, as JSON, in the expected shape."""
+
+import codecs
+from typing import TypeVar
+
+import orjson
+from pydantic import BaseModel, ValidationError
+from starlette.requests import HTTPConnection, Request
+
+from agent_core.errors import InvalidInput, TooLarge, describe
+from agent_core.text import Json
+
+M = TypeVar("M", bound=BaseModel)
+SMALL_BODY_BYTES = 64 * 1024
+LARGE_BODY_BYTES = 4 * 1024 * 1024
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLarge(f"The message is larger than the limit of {limit} bytes.")
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    check_size(int(request.headers.get("content-length", 0)), limit)
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        check_size(len(body), limit)
+    return bytes(body)
+
+
+def parse_object(data: bytes) -> Json:
+    try:
+        value = orjson.loads(data.removeprefix(codecs.BOM_UTF8))
+    except orjson.JSONDecodeError as error:
+        raise InvalidInput(f"This is not valid JSON: {error}.", code="invalid_json") from None
+    if not isinstance(value, dict):
+        raise InvalidInput("The JSON must be an object.")
+    return value
+
+
+def validate(model: type[M], value: Json) -> M:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise InvalidInput(f"{describe(error)}.") from None
+
+
+def header_text(connection: HTTPConnection, name: str) -> str | None:
+    """As UTF-8, so that a name in a header equals the same name in a body."""
+    value = connection.headers.get(name)
+    return value.encode("latin-1").decode(errors="backslashreplace") if value else None

@@ -1,0 +1,58 @@
+"""Keeps web pages out: a rebound DNS name fails the Host check, and any other page the Origin check."""
+
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from agent_core.errors import Forbidden
+from gateway.settings import GatewaySettings, is_loopback
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+class OriginGuard:
+    def __init__(self, app: ASGIApp, settings: GatewaySettings) -> None:
+        self._app = app
+        self._names = {"localhost", settings.host.lower(), *settings.allowed_hosts}
+        self._public_origin = None
+        if settings.public_url:
+            self._public_origin = _parse(str(settings.public_url))
+            self._names.add(self._public_origin[1])
+        self._host_allowed = lru_cache(maxsize=64)(self._check_host)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not self._host_allowed(host):
+            message = "This Host is not served here. Set gateway.public_url or gateway.allowed_hosts."
+            raise Forbidden(message, code="host_not_allowed")
+        if origin is not None and not self._origin_allowed(origin, host):
+            raise Forbidden("Pages from this Origin may not call the gateway.", code="origin_not_allowed")
+        await self._app(scope, receive, send)
+
+    def _check_host(self, host: str) -> bool:
+        with suppress(ValueError):
+            name = _parse(f"http://{host}")[1]
+            # An address cannot be rebound, and probes and scrapers call by address.
+            return name in self._names or bool(ip_address(name))
+        return False
+
+    def _origin_allowed(self, origin: str, host: str) -> bool:
+        with suppress(ValueError):
+            page = _parse(origin)
+            if page == self._public_origin:
+                return True
+            here = _parse(f"http://{host}")
+            return page[0] == "http" and is_loopback(page[1]) and is_loopback(here[1]) and page[2] == here[2]
+        return False
+
+
+def _parse(url: str) -> tuple[str, str, int | None]:
+    parts = urlsplit(url)
+    if not parts.hostname or "@" in parts.netloc:
+        raise ValueError("not a plain host")
+    return parts.scheme, parts.hostname, parts.port or DEFAULT_PORTS.get(parts.scheme)

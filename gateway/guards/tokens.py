@@ -1,0 +1,80 @@
+"""Turns a bearer token into a caller, and meters that caller's messages."""
+
+import hmac
+from contextlib import suppress
+
+from pydantic import SecretStr
+from starlette.requests import HTTPConnection
+
+from agent_core.errors import Forbidden, LanewayError, RateLimited, StoreUnavailable, Unauthorized
+from agent_core.identity.principals import Scope
+from agent_core.identity.quota import Charge
+from agent_core.identity.tokens import Caller, digest_of
+from agent_core.lanes.worker import Submission
+from agent_core.runtime import Runtime
+from agent_core.turn.inbound import Inbound
+from gateway.settings import GatewaySettings
+
+
+def bearer_token(connection: HTTPConnection) -> str:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def token_digest(token: str) -> str:
+    if not token:
+        raise Unauthorized("Send a token as `Authorization: Bearer <token>`. POST /pair gives one.")
+    return digest_of(token)
+
+
+def is_secret(given: str, secret: SecretStr) -> bool:
+    return hmac.compare_digest(given.encode(), secret.get_secret_value().encode())
+
+
+class Gate:
+    def __init__(self, runtime: Runtime, settings: GatewaySettings) -> None:
+        self._runtime = runtime
+        self._settings = settings
+
+    async def identify(
+        self, digest: str, charge_if: Scope = Scope.CHAT, charge: Charge | None = None
+    ) -> Caller:
+        if (caller := await self._runtime.services.tokens.authenticate(digest, charge_if, charge)) is None:
+            raise Unauthorized("The token is unknown or has been revoked.")
+        return caller
+
+    async def authorize(self, digest: str, scope: Scope, charge: Charge | None = None) -> Caller:
+        caller = await self.identify(digest, scope, charge)
+        if scope not in caller.scopes:
+            raise Forbidden(f"This token lacks the scope `{scope}`.", code="missing_scope")
+        return caller
+
+    async def send(self, digest: str, scope: Scope, message: Inbound) -> tuple[Caller, Submission]:
+        """Every transport's messages pass here, so they share one quota. Only new work counts against it."""
+        limit = self._settings.webhook_rate_limit_per_minute
+        charge = Charge("messages", limit, 60) if limit else None
+        caller = await self.authorize(digest, scope, charge)
+        refusal = None
+        if caller.quota_wait_secs:
+            charge = None
+            refusal = RateLimited(
+                f"The limit is {limit} messages a minute.", retry_after=caller.quota_wait_secs
+            )
+        try:
+            submission = await self._runtime.chat.send(
+                caller.principal, message, self._settings.idempotency_ttl_secs, refusal
+            )
+        except StoreUnavailable:
+            raise
+        except LanewayError:
+            await self._refund(caller, charge)
+            raise
+        if submission.receipt.joined:
+            self._runtime.metrics.duplicates.inc()
+            await self._refund(caller, charge)
+        return caller, submission
+
+    async def _refund(self, caller: Caller, charge: Charge | None) -> None:
+        if charge:
+            with suppress(StoreUnavailable):
+                await self._runtime.services.quotas.refund(caller.principal.name, charge)

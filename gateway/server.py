@@ -1,0 +1,130 @@
+"""Runs one replica: binds, starts the core, serves, and drains on a signal."""
+
+import asyncio
+import errno
+import gc
+import signal
+import socket
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import structlog
+import uvicorn
+
+from agent_core.errors import SetupError
+from agent_core.runtime import open_runtime
+from agent_core.services import open_services
+from agent_core.tasks import Tasks
+from gateway.api.edge import Edge
+from gateway.api.websocket import MAX_FRAME_BYTES
+from gateway.app import build_app
+from gateway.guards.arrival import BoundedHttp
+from gateway.mcp.endpoint import McpEndpoint
+from gateway.settings import GatewaySettings, Settings
+
+LAST_RESPONSES_SECS = 3
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, drain: Callable[[], Awaitable[None]]) -> None:
+        super().__init__(config)
+        self._drain = drain
+
+    def stop_on_signals(self) -> None:
+        under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+        for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
+            asyncio.get_running_loop().add_signal_handler(number, setattr, self, "should_exit", True)
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn's own raises the signal again at the end, before the store is closed."""
+        yield
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._drain()
+        await super().shutdown(sockets)
+
+
+async def serve(
+    settings: Settings,
+    home: Path,
+    role: Literal["all", "edge", "worker"],
+    announce: Callable[[Edge, str], Awaitable[None]],
+) -> None:
+    settings.check_bind()
+    with _bind(settings.gateway) as listener:
+        async with (
+            open_services(settings, home) as services,
+            open_runtime(settings, home, services) as runtime,
+        ):
+            edge = Edge.around(runtime, settings.gateway)
+            mcp = McpEndpoint(edge, settings.lanes.longest_wait_secs)
+
+            async def drain() -> None:
+                log.info("draining")
+                edge.vitals.draining = True
+                await runtime.worker.drain(settings.lanes.shutdown_grace_secs)
+                await edge.open_calls.close()
+
+            server = _Server(_uvicorn_config(edge, build_app(edge, mcp, probes_only=role == "worker")), drain)
+            server.stop_on_signals()
+
+            loops = Tasks()
+            try:
+                for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
+                    loops.keep_running(loop)
+                await edge.vitals.refresh()
+                if role != "edge":
+                    runtime.worker.start_claiming()
+                url = _url_of(listener)
+                log.info("serving", url=url, role=role, redis="embedded" if services.embedded else "external")
+                await announce(edge, url)
+                # What start-up made lives for good, and need not be scanned by each collection.
+                gc.freeze()
+                await server.serve([listener])
+            finally:
+                await loops.cancel()
+    log.info("stopped")
+
+
+def _bind(settings: GatewaySettings) -> socket.socket:
+    """First of all, so that a port in use is reported before anything else has started."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            message = (
+                f"Port {settings.port} on {settings.host} is already in use. Choose another with --port."
+            )
+        else:
+            message = f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}."
+        raise SetupError(message) from None
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _uvicorn_config(edge: Edge, app: Any) -> uvicorn.Config:
+    settings = edge.settings
+    protocol = partial(BoundedHttp, timeout_secs=settings.request_timeout_secs, metrics=edge.runtime.metrics)
+    return uvicorn.Config(
+        app,
+        http=cast(type[asyncio.Protocol], protocol),
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=settings.trusted_proxies,
+        ws_max_size=MAX_FRAME_BYTES,
+        # Compression would cost each idle socket several times its memory.
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=LAST_RESPONSES_SECS,
+    )

@@ -1,0 +1,69 @@
+"""The edge's settings, and the whole of config.toml."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from pathlib import Path
+
+from pydantic import Field, HttpUrl, field_validator
+
+from agent_core.config.faults import ConfigError, Fault
+from agent_core.config.loading import load_settings
+from agent_core.config.section import HeaderSecret, Section, Words
+from agent_core.lanes.settings import MAX_RETENTION_SECS
+from agent_core.settings import CoreSettings
+
+MAX_RATE = 10**9
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+class GatewaySettings(Section):
+    host: str = Field("127.0.0.1", min_length=1)
+    port: int = Field(8420, ge=0, le=65535)
+    allow_public_bind: bool = False
+    public_url: HttpUrl | None = None
+    allowed_hosts: Words = Field(default_factory=list)
+    trusted_proxies: Words = Field(default_factory=list)
+    webhook_secret: HeaderSecret | None = None
+    metrics_token: HeaderSecret | None = None
+    metrics_public: bool = False
+    pair_rate_limit_per_minute: int = Field(10, ge=0, le=MAX_RATE)
+    unauthorized_rate_limit_per_minute: int = Field(60, ge=0, le=MAX_RATE)
+    webhook_rate_limit_per_minute: int = Field(60, ge=0, le=MAX_RATE)
+    idempotency_ttl_secs: int = Field(86_400, ge=1, le=MAX_RETENTION_SECS)
+    request_timeout_secs: float = Field(30, gt=0, le=3600)
+    webhook_wait_secs: float = Field(30, gt=0, le=3600)
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: list[str]) -> list[str]:
+        return [str(ip_network(proxy.strip(), strict=False)) for proxy in proxies]
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _bare_names(cls, hosts: list[str]) -> list[str]:
+        if any(sign in host for host in hosts for sign in ":/*"):
+            raise ValueError("Give whole host names, with no scheme, port or wildcard")
+        return [host.lower() for host in hosts]
+
+    @property
+    def exposed(self) -> bool:
+        return self.public_url is not None or not is_loopback(self.host)
+
+
+class Settings(CoreSettings):
+    gateway: GatewaySettings = GatewaySettings()
+
+    def check_bind(self) -> None:
+        if not (is_loopback(self.gateway.host) or self.gateway.allow_public_bind):
+            fix = "Pass --allow-public-bind or set gateway.allow_public_bind, and put a TLS proxy in front."
+            raise ConfigError(Fault("gateway.host", f"{self.gateway.host} is not a loopback address. {fix}"))
+
+
+def read_settings(home: Path, file: Path | None, flags: Mapping[str, object] | None = None) -> Settings:
+    return load_settings(Settings, home, file, flags or {})

@@ -1,0 +1,704 @@
+# Made by scripts/openapi. Change the code, not this file.
+openapi: 3.1.0
+info:
+  title: Laneway
+  version: 0.1.0
+  description: The HTTP routes. docs/api.md also covers /ws/chat and /mcp.
+servers:
+- url: http://127.0.0.1:8420
+paths:
+  /health:
+    get:
+      operationId: health
+      summary: Liveness. It never waits on Redis.
+      security:
+      - {}
+      - metricsToken: []
+      responses:
+        '200':
+          description: Alive. `paired` and `runtime` are guarded like /metrics.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /ready:
+    get:
+      operationId: ready
+      summary: Readiness.
+      security: []
+      responses:
+        '200':
+          description: Redis answers.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ready'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Redis is away, or the replica is draining.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Prometheus metrics.
+      security:
+      - {}
+      - metricsToken: []
+      responses:
+        '200':
+          description: The metrics.
+          content:
+            text/plain:
+              schema:
+                type: string
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /pair:
+    post:
+      operationId: pair
+      summary: Trade a pairing code for a token.
+      security: []
+      parameters:
+      - name: X-Pairing-Code
+        in: header
+        description: From `laneway serve` or `laneway pair`. It works once, for ten minutes.
+        required: true
+        schema:
+          type: string
+          pattern: ^[0-9]{6}$
+      responses:
+        '200':
+          description: Paired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Paired'
+        '403':
+          description: The code is missing, wrong, used or expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address is locked out, or is trying too often.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /webhook:
+    post:
+      operationId: webhook
+      summary: Send a message to the agent. Hanging up does not cancel the turn.
+      security:
+      - token: []
+      parameters:
+      - name: X-Session-Id
+        in: header
+        description: The session, up to 128 characters, unless the body names one.
+        required: false
+        schema:
+          type: string
+      - name: X-Idempotency-Key
+        in: header
+        description: A repeat joins the first turn.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+      - name: Idempotency-Key
+        in: header
+        description: Used when X-Idempotency-Key is absent; up to 256 characters.
+        required: false
+        schema:
+          type: string
+      - name: X-Webhook-Secret
+        in: header
+        description: Required when gateway.webhook_secret is set.
+        required: false
+        schema:
+          type: string
+      - name: Prefer
+        in: header
+        description: '`respond-async` gives a 202 at once.'
+        required: false
+        schema:
+          type: string
+      - name: agent
+        in: query
+        description: The agent that answers.
+        required: false
+        schema:
+          type: string
+          enum:
+          - default
+          - ''
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Message'
+      responses:
+        '200':
+          description: 'The answer, or with `Accept: text/event-stream` its frames.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Reply'
+            text/event-stream:
+              schema:
+                type: string
+        '202':
+          description: Stored, and not yet answered. `Location` names the turn.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Accepted'
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '400':
+          description: The body, the session, the agent or the key is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The turn was stopped.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '422':
+          description: The idempotency key was first used with another message.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Over the quota, or the session's queue is full.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '502':
+          description: The turn failed, most often because the model did.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '503':
+          description: Redis is away, or no model is set up.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '504':
+          description: The turn timed out.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /v1/turns/{id}:
+    get:
+      operationId: get_turn
+      summary: Look at a turn.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The id that /webhook gave.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The turn as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Turn'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, expired, or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: stop_turn
+      summary: Stop a turn. One that has ended stays as it is.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The id that /webhook gave.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The turn as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Turn'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, expired, or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+components:
+  schemas:
+    Accepted:
+      properties:
+        id:
+          title: Id
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        idempotent:
+          anyOf:
+          - const: true
+            type: boolean
+          - type: 'null'
+          default: null
+          title: Idempotent
+      required:
+      - id
+      - status
+      title: Accepted
+      type: object
+    Component:
+      properties:
+        status:
+          enum:
+          - ok
+          - down
+          - not_configured
+          title: Status
+          type: string
+      required:
+      - status
+      title: Component
+      type: object
+    Error:
+      properties:
+        error:
+          description: A sentence that names the cause.
+          title: Error
+          type: string
+        code:
+          description: A stable word.
+          title: Code
+          type: string
+        retry_after:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: Seconds; with 429 and 503.
+          title: Retry After
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The turn's id, if the message was accepted.
+          title: Id
+      required:
+      - error
+      - code
+      title: Error
+      type: object
+    Health:
+      properties:
+        status:
+          const: ok
+          title: Status
+          type: string
+        paired:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether any token exists.
+          title: Paired
+        runtime:
+          anyOf:
+          - $ref: '#/components/schemas/RuntimeHealth'
+          - type: 'null'
+          default: null
+      required:
+      - status
+      title: Health
+      type: object
+    Message:
+      description: Inbound enforces what the schemas here state, with the same words on every transport.
+      properties:
+        message:
+          examples:
+          - Hello
+          pattern: '[^ \t\r\n]'
+          title: Message
+          type: string
+        session:
+          anyOf:
+          - maxLength: 128
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Private to the principal; `main` by default.
+          title: Session
+        agent:
+          anyOf:
+          - enum:
+            - default
+            - ''
+            type: string
+          - type: 'null'
+          default: null
+          title: Agent
+      required:
+      - message
+      title: Message
+      type: object
+    Paired:
+      properties:
+        paired:
+          const: true
+          title: Paired
+          type: boolean
+        persisted:
+          const: true
+          title: Persisted
+          type: boolean
+        token:
+          title: Token
+          type: string
+        message:
+          title: Message
+          type: string
+      required:
+      - paired
+      - persisted
+      - token
+      - message
+      title: Paired
+      type: object
+    Ready:
+      properties:
+        status:
+          const: ready
+          title: Status
+          type: string
+      required:
+      - status
+      title: Ready
+      type: object
+    Reply:
+      properties:
+        response:
+          title: Response
+          type: string
+        model:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null for a command.
+          title: Model
+        id:
+          title: Id
+          type: string
+        session:
+          title: Session
+          type: string
+        usage:
+          $ref: '#/components/schemas/Usage'
+        status:
+          anyOf:
+          - const: duplicate
+            type: string
+          - type: 'null'
+          default: null
+          title: Status
+        idempotent:
+          anyOf:
+          - const: true
+            type: boolean
+          - type: 'null'
+          default: null
+          title: Idempotent
+      required:
+      - response
+      - model
+      - id
+      - session
+      - usage
+      title: Reply
+      type: object
+    RuntimeHealth:
+      properties:
+        uptime_seconds:
+          title: Uptime Seconds
+          type: integer
+        components:
+          additionalProperties:
+            $ref: '#/components/schemas/Component'
+          title: Components
+          type: object
+      required:
+      - uptime_seconds
+      - components
+      title: RuntimeHealth
+      type: object
+    Status:
+      enum:
+      - queued
+      - running
+      - done
+      - failed
+      - cancelled
+      title: Status
+      type: string
+    Turn:
+      properties:
+        id:
+          title: Id
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        response:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: When it is done.
+          title: Response
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: When it has failed.
+          title: Error
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: When it has failed.
+          title: Code
+      required:
+      - id
+      - status
+      title: Turn
+      type: object
+    Usage:
+      properties:
+        input_tokens:
+          title: Input Tokens
+          type: integer
+        output_tokens:
+          title: Output Tokens
+          type: integer
+      required:
+      - input_tokens
+      - output_tokens
+      title: Usage
+      type: object
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: From POST /pair or `laneway token create`.
+    metricsToken:
+      type: http
+      scheme: bearer
+      description: The setting gateway.metrics_token.

@@ -1,0 +1,54 @@
+import pytest
+
+from tests.support import redis_server
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_sentinel_address_leads_to_its_master(deploy, redis, tmp_path):
+    (tmp_path / "sentinel.conf").write_text(f"sentinel monitor main 127.0.0.1 {redis.port} 1\n")
+    with redis_server.RedisServer(tmp_path, "sentinel.conf", "--sentinel") as sentinel:
+        site = deploy(redis_url=f"redis+sentinel://127.0.0.1:{sentinel.port}/main/3")
+        user = site.user(site.start())
+        assert list(user.stream("hello"))[-1]["full_response"] == "echo: hello"
+        assert list(redis.client.info("keyspace")) == ["db3"]
+
+
+def test_no_script_runs_on_a_slot_whose_keys_are_split_over_two_nodes(deploy, model, tmp_path):
+    with (
+        redis_server.one_node_cluster(tmp_path / "a") as source,
+        redis_server.cluster_node(tmp_path / "b") as target,
+    ):
+        old, new = source.client.execute_command, target.client.execute_command
+        old(
+            "CLUSTER",
+            "MEET",
+            "127.0.0.1",
+            target.port,
+            target.client.config_get("cluster-port")["cluster-port"],
+        )
+        until(lambda: target.client.cluster("INFO")["cluster_state"] == "ok")
+        site = deploy(redis_url=source.url)
+        user = site.user(site.start())
+        user.ask("before")
+
+        slot = old("CLUSTER", "KEYSLOT", source.client.keys("*:log:*")[0])
+        new("CLUSTER", "SETSLOT", slot, "IMPORTING", old("CLUSTER", "MYID"))
+        old("CLUSTER", "SETSLOT", slot, "MIGRATING", new("CLUSTER", "MYID"))
+        assert user.post("during").status_code == 503
+
+        old(
+            "MIGRATE",
+            "127.0.0.1",
+            target.port,
+            "",
+            0,
+            5000,
+            "KEYS",
+            *old("CLUSTER", "GETKEYSINSLOT", slot, 100),
+        )
+        for node in (new, old):
+            node("CLUSTER", "SETSLOT", slot, "NODE", new("CLUSTER", "MYID"))
+        user.ask("after")
+        assert model.history("after") == ["before", "echo: before"]

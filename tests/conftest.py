@@ -1,0 +1,62 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.standins.openai_server import OpenAIServer
+from tests.support import redis_server
+from tests.support.deployment import Deployment
+
+
+@pytest.fixture(scope="session")
+def model_server():
+    with OpenAIServer() as server:
+        yield server
+
+
+@pytest.fixture
+def model(model_server):
+    model_server.asked.clear()
+    model_server.refusals.clear()
+    yield model_server
+    assert model_server.refusals == []
+
+
+@pytest.fixture
+def redis(tmp_path):
+    with redis_server.single(tmp_path / "store") as server:
+        yield server
+
+
+@pytest.fixture
+def deploy(tmp_path, redis, model):
+    """Makes a deployment of the test's own, for a test that needs settings or faults."""
+    with ExitStack() as stack:
+
+        def make(settings=None, *, redis_url=redis.url, model=model, home=tmp_path / "home"):
+            return stack.enter_context(Deployment(home, redis_url, model, settings))
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory, model_server):
+    """Two replicas for every test that needs nothing special. Fresh principals keep the tests apart."""
+    folder = tmp_path_factory.mktemp("shared")
+    with (
+        redis_server.single(folder / "store") as store,
+        Deployment(folder / "home", store.url, model_server) as site,
+    ):
+        site.redis = store
+        site.start_several(2)
+        yield site
+
+
+@pytest.fixture
+def user(shared, model):
+    return shared.user(shared.replicas[0])
+
+
+@pytest.fixture
+def elsewhere(shared, user):
+    """The same user, calling the other replica."""
+    return user.on(shared.replicas[1])
