@@ -21,6 +21,7 @@ RELEASE = Script(__package__, "release", "queue")
 
 # A job with this many deaths runs as its replica's only suspect. One more makes it a dead letter.
 SUSPECT_DEATHS = 2
+LAST_CHANCE_MS = 800
 Standing = Literal["held", "stop", "lost"]
 
 
@@ -57,6 +58,7 @@ class Claims:
             limit=limit,
             suspect=suspect,
             suspect_deaths=SUSPECT_DEATHS,
+            last_chance_ms=LAST_CHANCE_MS,
         )
         claims = [parse_claim(briefing, fence) for briefing in briefings]
         return Haul(claims, lapsed, suspects, None if next_due_ms is None else next_due_ms / 1000)

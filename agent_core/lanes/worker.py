@@ -14,15 +14,12 @@ from agent_core.lanes.runner import Runner
 from agent_core.lanes.shards import Shards
 from agent_core.store.hints import Hints
 from agent_core.store.keys import Channel, Slot
-from agent_core.store.store import outlast_outage
 from agent_core.tasks import Tasks, wait_for_event
 from agent_core.telemetry.metrics import Metrics
 from agent_core.text import Json
 
 POLL_SECS = 1
 BATCH = 16
-# After an outage, living holders get this long to renew before their leases count as lapsed.
-RENEWAL_GRACE_SECS = 1
 HAND_BACK_SECS = 3
 
 
@@ -119,8 +116,8 @@ class Worker:
                 with suppress(StoreUnavailable):
                     haul = await self._claims.claim(slot, fence, room, suspect=suspect)
                     break
-                await outlast_outage(self._shards.store.ping)
-                await asyncio.sleep(RENEWAL_GRACE_SECS)
+                # The same fence again, since the lost call may have claimed lanes with it.
+                await asyncio.sleep(POLL_SECS)
         finally:
             for _ in range(room - len(haul.claims)):
                 self._room.release()

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import orjson
 from redis import exceptions as redis_errors
+from redis.asyncio import RedisCluster
 
 from agent_core.errors import StoreFull, StoreUnavailable
 from agent_core.store.client import Client, database_of, make_client
@@ -35,8 +36,8 @@ class Store:
                 return await command(self.client)
         except redis_errors.OutOfMemoryError as error:
             raise StoreFull("Redis is out of memory.", retry_after=30) from error
-        except REDIS_ERRORS as error:
-            if _is_our_fault(error):
+        except (*REDIS_ERRORS, AttributeError) as error:
+            if self._is_our_fault(error):
                 raise
             raise StoreUnavailable("Redis is not answering. Try again shortly.", retry_after=2) from error
 
@@ -61,10 +62,12 @@ class Store:
     async def close(self) -> None:
         await self.client.aclose()
 
-
-def _is_our_fault(error: Exception) -> bool:
-    """A bug in a script must show as one, and not be retried as an outage."""
-    return isinstance(error, redis_errors.DataError) or "user_script" in str(error)
+    def _is_our_fault(self, error: Exception) -> bool:
+        """A bug must show as one, and not be retried as an outage."""
+        if isinstance(error, AttributeError):
+            # redis-py 8.2 raises it when a moving slot redirects to a node that it has not met.
+            return not isinstance(self.client, RedisCluster)
+        return isinstance(error, redis_errors.DataError) or "user_script" in str(error)
 
 
 async def outlast_outage(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -65,7 +65,8 @@ class Deployment:
     def __exit__(self, *exception):
         for replica in self.replicas:
             replica.close(gently=not self.redis_url)
-        assert not [line for replica in self.replicas for line in replica.log() if line["event"] in BUGS]
+        bugs = [line for replica in self.replicas for line in replica.log() if line["event"] in BUGS]
+        assert not bugs, bugs[0]
 
     def environment(self, **variables):
         return clean_environment(LANEWAY_HOME=str(self.home), **variables)

@@ -4,25 +4,33 @@
 local memo = key.claimed(args.worker)
 local lanes, lapsed = {}, 0
 
--- Returns whether the lane may run beside others.
-local function inspect(lane)
+-- Returns whether a due lane can be claimed now. One that cannot is put off or set aside.
+local function admit(lane)
   local job = call('LINDEX', key.queue(lane), 0)
   local fence = call('HGET', key.lease(lane), 'fence')
   if fence then
+    -- It may be Redis that was away. A living holder gets a last chance to renew, now that it is back.
+    if call('HSETNX', key.lease(lane), 'overdue', 1) == 1 then
+      call('ZADD', due, now + args.last_chance_ms, lane)
+      return false
+    end
     lapsed = lapsed + 1
     call('HINCRBY', key.job(job), 'deaths', 1)
     -- A holder that was only cut off from Redis takes this back when it returns.
     call('HSET', key.job(job), 'death:' .. fence, 1)
     unhold(lane, job)
   end
-  return tonumber(call('HGET', key.job(job), 'deaths')) ~= args.suspect_deaths
+  if tonumber(call('HGET', key.job(job), 'deaths')) ~= args.suspect_deaths then return true end
+  call('ZREM', due, lane)
+  call('ZADD', suspects, now, lane)
+  return false
 end
 
 local last_fence, last_lanes = unpack(call('HMGET', memo, 'fence', 'lanes'))
 if last_fence == args.fence then
   for _, lane in ipairs(cjson.decode(last_lanes)) do
     if holds(lane, args.fence) then
-      call('ZADD', due, now + args.lease_ms, lane)
+      extend(lane)
       lanes[#lanes + 1] = lane
     end
   end
@@ -31,12 +39,7 @@ else
     lanes[1] = call('ZPOPMIN', suspects)[1]
   else
     for _, lane in ipairs(call('ZRANGE', due, '-inf', now, 'BYSCORE', 'LIMIT', 0, args.limit)) do
-      if inspect(lane) then
-        lanes[#lanes + 1] = lane
-      else
-        call('ZREM', due, lane)
-        call('ZADD', suspects, now, lane)
-      end
+      if admit(lane) then lanes[#lanes + 1] = lane end
     end
   end
   for _, lane in ipairs(lanes) do hold(lane, args.fence) end

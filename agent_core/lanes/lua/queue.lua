@@ -25,9 +25,14 @@ local function revive(job)
   call('ZREM', key.dead(), job)
 end
 
+local function extend(lane)
+  call('HDEL', key.lease(lane), 'overdue')
+  call('ZADD', due, now + args.lease_ms, lane)
+end
+
 local function hold(lane, fence)
   call('HSET', key.lease(lane), 'fence', fence, 'written', 0)
-  call('ZADD', due, now + args.lease_ms, lane)
+  extend(lane)
   local job = call('LINDEX', key.queue(lane), 0)
   call('HSET', key.job(job), 'status', 'running')
   call('HINCRBY', key.job(job), 'attempts', 1)

@@ -3,7 +3,7 @@
 local verdicts = {}
 for i, lease in ipairs(args.leases) do
   if holds(lease.lane, lease.fence) then
-    call('ZADD', due, now + args.lease_ms, lease.lane)
+    extend(lease.lane)
     verdicts[i] = call('HEXISTS', key.job(lease.job), 'stop') == 1 and 'stop' or 'held'
   else
     verdicts[i] = 'lost'

@@ -151,5 +151,5 @@ def test_every_key_of_finished_work_expires(deploy, model, redis):
     for turn in turns:
         user.ended(turn)
 
-    lasting = {key.split(":")[2] for key in redis.client.keys() if redis.client.ttl(key) < 0}
+    lasting = {key.split(":")[2] for key in redis.client.keys("*") if redis.client.ttl(key) < 0}
     assert lasting == {"schema", "roles", "tokens"}

@@ -1,0 +1,23 @@
+import json
+import re
+
+from agent_core.config.section import Section
+from agent_core.providers.settings import ProviderSettings
+from gateway.settings import Settings
+from tests.support.deployment import ROOT
+
+
+def defaults(section, prefix=""):
+    for name, value in section:
+        if isinstance(value, Section):
+            yield from defaults(value, f"{prefix}{name}.")
+        elif name == "providers":
+            yield from defaults(ProviderSettings.model_construct(), "providers.NAME.")
+        else:
+            yield prefix + name, None if name == "system_prompt" else value
+
+
+def test_the_manual_gives_every_setting_with_its_default():
+    manual = (ROOT / "docs/configuration.md").read_text()
+    rows = re.findall(r"^\| `(\w+\.[\w.]+)` \| ?`?([^`|]*)`? \|", manual, re.MULTILINE)
+    assert {key: json.loads(default or "null") for key, default in rows} == dict(defaults(Settings()))

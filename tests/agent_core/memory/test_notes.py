@@ -1,0 +1,77 @@
+import pytest
+
+from tests.standins.openai_server import call
+from tests.support.mcp_client import call_tool
+
+NOTES = [
+    "My daughter is allergic to peanuts",
+    "The meeting about peanuts moved to Tuesday, after the other meeting and before lunch",
+    "Café Zürich opens at nine",
+    "東京の会議は月曜日です",
+    "Пароль от сейфа лежит в столе",
+    'Odd text: \0 "quoted" {braces} %d \\',
+]
+
+
+def recall(user, query, **options):
+    return [
+        match["text"]
+        for match in call_tool(user, "memory_recall", query=query, **options).structured_content["results"]
+    ]
+
+
+@pytest.fixture(scope="module")
+def keeper(shared):
+    keeper = shared.user(shared.replicas[0], "member")
+    for note in NOTES:
+        call_tool(keeper, "memory_store", text=note)
+    return keeper
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("Is my daughter allergic to a PEANUT?", [0, 1]),
+        ("meetings about peanuts", [1, 0]),
+        ("cafe zurich", [2]),
+        ("会議", [3]),
+        ("пароль", [4]),
+        ("{braces}", [5]),
+        ("submarines", []),
+        ("the * of", []),
+    ],
+)
+def test_recall_ranks_by_keyword(keeper, query, found):
+    assert recall(keeper, query) == [NOTES[index] for index in found]
+
+
+def test_recall_obeys_its_limit(keeper):
+    assert recall(keeper, "peanuts", limit=1) == [NOTES[0]]
+
+
+def test_notes_are_private_to_their_principal(keeper, user):
+    assert recall(keeper, "peanuts")
+    assert recall(user, "peanuts") == []
+
+
+def test_a_note_from_a_turn_outlives_its_session_and_is_stored_once(user, elsewhere, model):
+    model.on("remember", *[call(("memory_store", {"text": "The locker code is 4471"}))] * 2)
+    user.ask("remember")
+    user.ask("/new")
+    assert len(set(model.tool_results("remember"))) == 1
+    assert recall(elsewhere, "locker") == ["The locker code is 4471"]
+
+
+def test_long_notes_come_back_whole_and_longer_ones_are_refused(user):
+    for number in range(5):
+        call_tool(user, "memory_store", text=f"report {number} ".ljust(8000, "."))
+    assert [len(text) for text in recall(user, "report")] == [8000] * 3
+    assert "8000 characters" in call_tool(user, "memory_store", text="x" * 8001).content[0].text
+
+
+def test_memory_has_a_cap_and_a_retention(deploy, redis, model):
+    site = deploy({"memory.max_notes": 1, "memory.retention_days": 2})
+    model.on("fill", call(("memory_store", {"text": "one"})), call(("memory_store", {"text": "two"})))
+    site.user(site.start()).ask("fill")
+    assert "Memory is full" in model.tool_results("fill")[1]
+    assert {round(redis.client.ttl(key) / 86_400) for key in redis.client.keys("*memory*")} == {2}

@@ -1,0 +1,69 @@
+from itertools import pairwise
+
+from tests.standins.openai_server import call, fail, say
+
+TOO_LONG = fail(400, "This model's maximum context length is 8 tokens.", "context_length_exceeded")
+
+
+def test_each_request_begins_with_the_one_before_on_any_replica(user, elsewhere, model):
+    model.on("two", call(("produce", {"schema": "x"})))
+    user.ask("one"), elsewhere.ask("two"), user.ask("three")
+    requests = [request for message in ("one", "two", "three") for request in model.requests(message)[-1:]]
+    for earlier, later in pairwise(requests):
+        assert later["messages"][: len(earlier["messages"])] == earlier["messages"]
+        assert later["tools"] == earlier["tools"]
+
+
+def test_sessions_and_principals_are_apart_however_they_are_named(shared, user, model):
+    other = shared.user(user.replica)
+    names = ["main", "Main", "a:b", "a%3Ab", "{slot}", " ", "\0", "日本語", "🙂" * 128]
+    for name in names:
+        user.ask(f"in {name}", session=name)
+        assert model.history(f"in {name}") == []
+    other.ask("someone else")
+    assert model.history("someone else") == []
+
+    user.ask("by header", headers={"X-Session-Id": "日本語".encode()})
+    assert model.history("by header") == ["in 日本語", "echo: in 日本語"]
+
+
+def test_a_failed_turn_is_left_out_and_a_retried_one_appears_once(user, model):
+    model.on("refused", fail(400))
+    model.on("retried", call(("produce", {"schema": "x"})), fail(400), say("At last."))
+    assert [user.post(message, key=message).status_code for message in ("refused", "retried")] == [502, 502]
+    assert user.ask("retried", key="retried") == "At last."
+    assert model.history("retried") == ["retried", None]
+
+    user.ask("next")
+    assert model.history("next") == ["retried", None, "x", "At last."]
+
+
+def test_an_overflow_shortens_the_view_for_good(user, model):
+    for number in range(4):
+        user.ask(f"turn {number}")
+    model.on("too much", TOO_LONG)
+    assert user.ask("too much") == "echo: too much"
+    user.ask("later")
+    assert model.history("later")[::2] == ["turn 2", "turn 3", "too much"]
+
+
+def test_a_message_too_long_by_itself_costs_no_history(user, model):
+    user.ask("precious")
+    model.on("enormous", TOO_LONG, TOO_LONG)
+    assert "context window" in user.post("enormous").json()["error"]
+    user.ask("later")
+    assert model.history("later") == ["precious", "echo: precious"]
+
+
+def test_the_view_is_bounded_while_the_transcript_keeps_everything(deploy, redis, model):
+    site = deploy(
+        {"sessions.max_history_turns": 4, "sessions.retention_days": 0, "agent.system_prompt": "Be brief."}
+    )
+    user = site.user(site.start())
+    for number in range(9):
+        user.ask(f"turn {number}")
+
+    assert [len(model.history(f"turn {number}")) // 2 for number in range(9)] == [0, 1, 2, 3, 4, 2, 3, 4, 2]
+    assert model.requests("turn 8")[-1]["messages"][0] == {"role": "system", "content": "Be brief."}
+    [transcript] = redis.client.keys("*:log:*")
+    assert (redis.client.llen(transcript), redis.client.ttl(transcript)) == (9, -1)

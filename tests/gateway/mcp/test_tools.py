@@ -1,0 +1,87 @@
+import httpx2
+import pytest
+
+from tests.standins.openai_server import fail
+from tests.support.mcp_client import call_tool, list_tools
+from tests.support.waiting import until
+
+ACCEPT = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_official_client_lists_and_calls_skills(user, elsewhere, mode):
+    tools = list_tools(user, mode)
+    assert {"agent_chat", "memory_store", "memory_recall", "send_invoice"} <= set(tools)
+    assert tools["memory_recall"].annotations.read_only_hint
+
+    stored = call_tool(user, "memory_store", mode, text="The gate code is 9090").structured_content
+    [found] = call_tool(elsewhere, "memory_recall", mode, query="gate").structured_content["results"]
+    assert (found["id"], found["text"], found["score"] > 0) == (stored["id"], "The gate code is 9090", True)
+    assert (
+        call_tool(user, "send_invoice", mode, customer="acme", cents=5).content[0].text == "Invoiced acme 5."
+    )
+
+
+def test_agent_chat_shares_its_sessions_with_the_webhook(user, model):
+    user.ask("by webhook", session="work")
+    answer = call_tool(user, "agent_chat", message="by MCP", session="work").structured_content
+    assert answer["response"] == user.turn(answer["id"])["response"] == "echo: by MCP"
+    assert model.history("by MCP") == ["by webhook", "echo: by webhook"]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "cause"),
+    [
+        ("agent_chat", {}, "message: Field required"),
+        ("agent_chat", {"message": " "}, "empty"),
+        ("agent_chat", {"message": "x" * 70_000}, "65536"),
+        ("agent_chat", {"message": "fails"}, "API key"),
+        ("memory_recall", {"query": "x", "limit": 0}, "limit"),
+        ("send_invoice", {}, "customer: Field required"),
+        ("misbehave", {"how": "explain"}, "The customer is unknown."),
+        ("missing", {}, "no skill called missing"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_failures_are_tool_errors(user, model, name, arguments, cause):
+    model.on("fails", fail(401))
+    result = call_tool(user, name, **arguments)
+    assert result.is_error
+    assert cause in result.content[0].text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"{broken",
+        b"[]",
+        b"[" * 100_000,
+        b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"\\ud800"}}',
+        b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":7}}',
+        b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","arguments":{"a":%s}}}'
+        % (b"[" * 900 + b"]" * 900),
+    ],
+    ids=lambda body: repr(body[-20:]),
+)
+def test_a_malformed_request_gets_a_json_rpc_error(user, body):
+    reply = user.request("POST", "/mcp", ACCEPT, content=body)
+    assert reply.status_code in (200, 400)
+    assert reply.json()["error"]["code"] in (-32700, -32600, -32602)
+
+
+def test_an_external_call_survives_its_callers_leaving_and_is_not_repeated_after_a_crash(deploy):
+    site = deploy({"lanes.lease_secs": 0.5})
+    first, second = site.start_several(2)
+    user = site.user(first)
+    list_tools(user)
+    params = {"name": "send_invoice", "arguments": {"customer": "acme", "after": "never"}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    with pytest.raises(httpx2.ReadTimeout):
+        user.request("POST", "/mcp", ACCEPT, json=request, timeout=0.5)
+    until(site.ledger)
+    assert first.metric("turns_in_flight") == 1
+    first.kill()
+
+    [ended] = until(lambda: second.log("turn_ended"))
+    assert "outcome is unknown" in user.on(second).turn(ended["turn_id"])["response"]
+    assert site.ledger() == ["invoice acme"]
