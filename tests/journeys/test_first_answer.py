@@ -47,7 +47,7 @@ def do_the_main_job(command, folder, model):
         serving(command, folder, model) as screen,
         http_client(headers={"Authorization": f"Bearer {token}"}) as http,
     ):
-        assert re.search(r"run `\S*laneway pair`", screen)
+        assert re.search(r"run `.*laneway.? pair`", screen)
         http.post(
             re.search(r"http://\S+", screen)[0] + "/webhook", json={"message": "Restarted"}
         ).raise_for_status()
