@@ -95,7 +95,7 @@ def _bind(settings: GatewaySettings) -> socket.socket:
     """First of all, so that a port in use is reported before anything else has started."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             message = (
@@ -104,9 +104,6 @@ def _bind(settings: GatewaySettings) -> socket.socket:
         else:
             message = f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}."
         raise SetupError(message) from None
-    # Connections inherit it. Without it, a response's body waits 40 ms for its headers' acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _url_of(listener: socket.socket) -> str:

@@ -219,7 +219,7 @@ class User:
 class Socket:
     def __init__(self, replica, query, **options):
         address = f"ws://127.0.0.1:{replica.port}/ws/chat?{query}"
-        self._connecting = websockets.sync.client.connect(address, proxy=None, **options)
+        self._connecting = websockets.sync.client.connect(address, proxy=None, max_queue=None, **options)
 
     def __enter__(self):
         self.connection = self._connecting.__enter__()
