@@ -3,8 +3,10 @@
 import asyncio
 import errno
 import gc
+import os
 import signal
 import socket
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -26,6 +28,7 @@ from gateway.mcp.endpoint import McpEndpoint
 from gateway.settings import GatewaySettings, Settings
 
 LAST_RESPONSES_SECS = 3
+EXIT_SECS = 2
 log = structlog.get_logger()
 
 
@@ -89,6 +92,10 @@ async def serve(
             finally:
                 await loops.cancel()
     log.info("stopped")
+    # Nothing is left to save, and a plugin's task or thread may refuse to end.
+    last_resort = threading.Timer(EXIT_SECS, os._exit, [0])
+    last_resort.daemon = True
+    last_resort.start()
 
 
 def _bind(settings: GatewaySettings) -> socket.socket:

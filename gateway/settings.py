@@ -53,7 +53,7 @@ class GatewaySettings(Section):
 
     @property
     def exposed(self) -> bool:
-        return self.public_url is not None or not is_loopback(self.host)
+        return bool(self.public_url or self.allowed_hosts) or not is_loopback(self.host)
 
 
 class Settings(CoreSettings):

@@ -38,9 +38,10 @@ def new_fence() -> str:
 
 
 def parse_claim(briefing: Sequence[Any], fence: str) -> Claim:
-    job_id, fields, journal, log, now_ms = briefing
+    job_id, fields, journal, spans, now_ms = briefing
     job = Job.parse(job_id, pair_up(fields))
     entries = {name: orjson.loads(entry) for name, entry in pair_up(journal).items()}
+    log = {index: record for first, records in spans for index, record in enumerate(records, first)}
     return Claim(job, fence, entries, log, (now_ms - job.accepted_at_ms) / 1000)
 
 
@@ -97,6 +98,7 @@ class Claims:
                 result=to_json(outcome.result),
                 cause=outcome.cause,
                 append=outcome.append,
+                window=outcome.append and to_json(_spans(outcome.append.window)),
                 new_log=outcome.new_log,
             )
         )
@@ -109,3 +111,14 @@ class Claims:
 
 def _held(claim: Claim) -> dict[str, str]:
     return {"lane": claim.job.lane, "job": claim.job.id, "fence": claim.fence}
+
+
+def _spans(indexes: Sequence[int]) -> list[list[int]]:
+    """Runs of neighbours as [first, last], so that a window is mostly one read."""
+    spans: list[list[int]] = []
+    for index in indexes:
+        if spans and spans[-1][1] == index - 1:
+            spans[-1][1] = index
+        else:
+            spans.append([index, index])
+    return spans

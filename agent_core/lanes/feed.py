@@ -40,6 +40,7 @@ class Feed:
         self.behind = False
         self._shards = shards
         self._lane = lane
+        self._last_write = ""
         self._unread: deque[str] = deque(maxlen=MAX_UNREAD_HINTS)
         self._stirred = asyncio.Event()
 
@@ -70,8 +71,10 @@ class Feed:
                 self.behind = True
                 break
             self._unread.popleft()
-            if follows == self.position:
+            write = frame.pop("write", None)
+            if follows == self.position and write != self._last_write:
                 self.position = frame.get("seq", follows)
+                self._last_write = write or self._last_write
                 frames.append(frame)
         return frames
 

@@ -88,21 +88,21 @@ class Job:
 
 @dataclass(frozen=True)
 class Claim:
-    """A job with the right to run it, its journal, and the window of its lane's log."""
+    """A job with the right to run it. `log` is its lane's window: records by their index from the end."""
 
     job: Job
     fence: str
     journal: dict[str, Json]
-    log: list[str]
+    log: dict[int, str]
     waited_secs: float
 
 
 @dataclass(frozen=True)
 class Append:
-    """A record for the lane's log. The next job is given the last `window` records."""
+    """A record for the lane's log. The next job is given the records in `window`, where this one is -1."""
 
     record: str
-    window: int
+    window: list[int]
     messages: int
     keep_secs: int
 

@@ -19,6 +19,8 @@ RECALL = Script(__package__, "recall_notes")
 # Together these bound the time for which one recall holds Redis.
 MAX_QUERY_TERMS = 64
 MAX_POSTINGS_READ = 8000
+# The index takes far more memory than the text, so long notes fill a memory sooner.
+POSTINGS_PER_NOTE = 50
 
 
 class MemorySettings(Section):
@@ -49,10 +51,13 @@ class Notes:
             counts=Counter(terms),
             length=len(terms),
             max_notes=self._settings.max_notes,
+            max_postings=self._settings.max_notes * POSTINGS_PER_NOTE,
             keep_secs=self._settings.retention_days * DAY_SECS,
         )
         if not stored:
-            raise SkillError(f"Memory is full: it holds the limit of {self._settings.max_notes} notes.")
+            raise SkillError(
+                f"Memory is full: it takes {self._settings.max_notes} notes, or fewer long ones."
+            )
         return note_id
 
     async def recall(self, principal: str, query: str, limit: int) -> list[Match]:

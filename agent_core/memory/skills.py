@@ -9,13 +9,13 @@ from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillContext
 from agent_core.text import to_json
 
-MAX_TEXT_CHARS = 8000
+MAX_TEXT_BYTES = 8000
 
 
 def _within_bounds(text: str) -> str:
     # Not a maxLength in the schema: llama.cpp cannot build a grammar from one this large.
-    if not text.strip() or len(text) > MAX_TEXT_CHARS:
-        raise ValueError(f"it takes 1 to {MAX_TEXT_CHARS} characters, not all blank")
+    if not text.strip() or len(text.encode()) > MAX_TEXT_BYTES:
+        raise ValueError(f"it takes 1 to {MAX_TEXT_BYTES} bytes of text, not all blank")
     return text
 
 

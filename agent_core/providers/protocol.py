@@ -38,6 +38,7 @@ class Failure(StrEnum):
     QUOTA = auto()
     AUTH = auto()
     OVERFLOW = auto()
+    OUTPUT_LIMIT = auto()
     REFUSAL = auto()
     UNKNOWN_MODEL = auto()
     BAD_REQUEST = auto()
@@ -49,6 +50,7 @@ SENTENCES = {
     Failure.QUOTA: "The account with the model's provider is out of credit or quota.",
     Failure.AUTH: "The model's provider refused the API key.",
     Failure.OVERFLOW: "The turn is too long for the model's context window.",
+    Failure.OUTPUT_LIMIT: "The model used up its output limit (max_tokens) before it answered.",
     Failure.REFUSAL: "The model's provider declined to answer this message.",
     Failure.UNKNOWN_MODEL: "The provider knows no such model or address. Check its model and base_url.",
     Failure.BAD_REQUEST: "The model's provider rejected the request.",

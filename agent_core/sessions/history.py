@@ -1,8 +1,7 @@
 """The checked view of a transcript that a model is given."""
 
-from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import orjson
 from pydantic import Field
@@ -14,7 +13,9 @@ from agent_core.sessions.transcript import Entry, SkillResult, TurnRecord, said
 from agent_core.text import to_json
 
 MAX_WINDOW_CHARS = 400_000
+MAX_OUTLINED_CHARS = 1000
 INTERRUPTED = "This call was interrupted, and its outcome is unknown."
+LEFT_OUT = "The call ended. Its result is left out, because the turn then failed."
 NO_ANSWER = "(The turn ended here without an answer.)"
 
 
@@ -23,8 +24,8 @@ class SessionSettings(Section):
     retention_days: int = Field(90, ge=0, le=3650)
 
 
-@dataclass(frozen=True)
-class _Turn:
+class _Turn(NamedTuple):
+    place: int
     chars: int
     entries: list[Entry]
 
@@ -35,53 +36,63 @@ class History:
     It shrinks by half at a time and not by a turn, so the prompt's prefix seldom changes.
     """
 
-    def __init__(self, stored: Sequence[str], current: str, settings: SessionSettings) -> None:
+    def __init__(self, window: Mapping[int, str], current: str, settings: SessionSettings) -> None:
         self._settings = settings
-        self._turns: deque[_Turn] = deque()
-        # A retried turn has several records, and only its last one counts.
-        superseded = {current}
-        for text in reversed(stored):
+        self._turns: list[_Turn] = []
+        for place, text in window.items():
             record: TurnRecord = orjson.loads(text)
-            self._turns.appendleft(_Turn(len(text), [] if record["turn"] in superseded else _view(record)))
-            superseded.add(record["turn"])
+            # A retried turn's new record takes the place of its old one.
+            if record["turn"] != current:
+                self._turns.append(_Turn(place, len(text), _view(record)))
 
     def entries(self) -> list[Entry]:
         return [entry for turn in self._turns for entry in turn.entries]
 
     def forget_older_half(self) -> bool:
         """False if there is nothing left to forget."""
-        shown, chars = self._size()
-        self._shrink(shown // 2, chars, keep=0)
-        return shown > 0
+        count = len(self._turns)
+        del self._turns[: count - count // 2]
+        return count > 0
 
     def append(self, record: TurnRecord) -> Append:
         text = to_json(record)
-        self._turns.append(_Turn(len(text), _view(record)))
-        shown, chars = self._size()
-        if shown > self._settings.max_history_turns or chars > MAX_WINDOW_CHARS:
-            self._shrink(self._settings.max_history_turns // 2, MAX_WINDOW_CHARS // 2, keep=1)
+        turns = self._turns + ([_Turn(0, len(text), view)] if (view := _view(record)) else [])
+        chars = sum(turn.chars for turn in turns)
+        if len(turns) > self._settings.max_history_turns or chars > MAX_WINDOW_CHARS:
+            while len(turns) > 1 and (
+                len(turns) > self._settings.max_history_turns // 2 or chars > MAX_WINDOW_CHARS // 2
+            ):
+                chars -= turns.pop(0).chars
         messages = 2 if record["status"] == Status.DONE else 0
-        return Append(text, len(self._turns), messages, self._settings.retention_days * DAY_SECS)
-
-    def _size(self) -> tuple[int, int]:
-        return sum(bool(turn.entries) for turn in self._turns), sum(turn.chars for turn in self._turns)
-
-    def _shrink(self, most_shown: int, most_chars: int, keep: int) -> None:
-        shown, chars = self._size()
-        while len(self._turns) > keep and (shown > most_shown or chars > most_chars):
-            oldest = self._turns.popleft()
-            shown, chars = shown - bool(oldest.entries), chars - oldest.chars
+        window = [turn.place - 1 for turn in turns]
+        return Append(text, window, messages, self._settings.retention_days * DAY_SECS)
 
 
 def _view(record: TurnRecord) -> list[Entry]:
     entries = record["entries"]
     if record["status"] == Status.DONE:
         return entries
-    # The message itself may be what the model refused, and would then fail every later turn.
-    if record["status"] == Status.FAILED and len(entries) == 1:
-        return []
+    if record["status"] == Status.FAILED:
+        # What the model was last sent may be what it refused, and would then fail every later turn.
+        steps = [place for place, entry in enumerate(entries) if entry["role"] == "assistant"]
+        if not steps:
+            return []
+        entries = [*entries[: steps[-1]], *map(_outline, entries[steps[-1] :])]
     # Some chat templates refuse a user's message that does not follow an answer.
     return [*_paired(entries), said(NO_ANSWER)]
+
+
+def _outline(entry: Entry) -> Entry:
+    """Enough for the model to know that a call was made."""
+    if entry["role"] == "skill":
+        return {**entry, "text": LEFT_OUT}
+    if entry["role"] == "assistant":
+        calls = [
+            call if len(call["arguments"]) <= MAX_OUTLINED_CHARS else call | {"arguments": "{}"}
+            for call in entry["calls"]
+        ]
+        return {**entry, "calls": calls}
+    return entry
 
 
 def _paired(entries: Sequence[Entry]) -> list[Entry]:

@@ -22,9 +22,10 @@ class SkillCallHandler:
         self._toolbox = toolbox
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
-        name, arguments = lease.job.payload["name"], lease.job.payload["arguments"]
+        name, arguments, call_id = (lease.job.payload[field] for field in ("name", "arguments", "call_id"))
+        context = SkillContext(principal=owner.name, conversation=None, call_id=call_id)
         output = await call_once(
-            self._toolbox, lease, owner, place="0", name=name, arguments=arguments, conversation=None
+            self._toolbox, lease, owner, place="0", name=name, arguments=arguments, context=context
         )
         return Outcome({"type": "done", "full_response": output["text"], "output": output})
 
@@ -41,14 +42,16 @@ class DirectCalls:
 
     async def call(self, principal: Principal, name: str, arguments: str) -> Output:
         call_id = secrets.token_hex(12)
+        context = SkillContext(principal=principal.name, conversation=None, call_id=call_id)
         skill = self._toolbox.find(principal, name)
         if skill is None or skill.effect != "external":
-            context = SkillContext(principal=principal.name, conversation=None, call_id=call_id)
             return await self._toolbox.call(principal, name, arguments, context)
+        # Before it is stored, so that the hourly limit also bounds these lanes.
+        if refusal := await self._toolbox.vet(principal, name, arguments, context):
+            return refusal
 
-        job = NewJob(
-            address("call", principal.name, call_id), KIND, principal, {"name": name, "arguments": arguments}
-        )
+        payload = {"name": name, "arguments": arguments, "call_id": call_id}
+        job = NewJob(address("call", principal.name, call_id), KIND, principal, payload)
         submission = await self._worker.submit(job)
         result = await self._feeds.result(submission, self._wait_secs)
         if result is None:

@@ -28,16 +28,13 @@ async def call_once(
     place: str,
     name: str,
     arguments: str,
-    conversation: str | None,
+    context: SkillContext,
     frames: Callable[[Output], list[Json]] = lambda _: [],
 ) -> Output:
     """`place` names the call within its job. `frames` makes what is stored along with its output."""
     if known := journalled_output(lease, place):
         return known
     began = f"began:{place}"
-    context = SkillContext(
-        principal=principal.name, conversation=conversation, call_id=f"{lease.job.id}-{place}"
-    )
 
     async def attempt() -> Output:
         if began in lease.journal:

@@ -14,7 +14,7 @@ class Key(StrEnum):
     LEASE = auto()  # by lane; hash: the holder's fence, and the number of its last write
     LANE = auto()  # by lane; hash: the frame counter, the current log and its window
     FRAMES = auto()  # by lane; list of recent frames, newest first
-    LOG = auto()  # by the job that began it; list of records, only appended to
+    LOG = auto()  # by the job and fence that began it; list of records, only appended to
     JOB = auto()  # by job; hash
     JOURNAL = auto()  # by job; hash of what a takeover needs
     SEEN = auto()  # by the digest of lane and idempotency key; the first job's id

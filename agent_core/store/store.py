@@ -9,7 +9,7 @@ from redis import exceptions as redis_errors
 from redis.asyncio import RedisCluster
 
 from agent_core.errors import StoreFull, StoreUnavailable
-from agent_core.store.client import Client, database_of, make_client
+from agent_core.store.client import Client, close_client, database_of, make_client
 from agent_core.store.keys import Channel, Slot, channel_prefix
 from agent_core.store.scripts import Script
 
@@ -60,7 +60,7 @@ class Store:
         await self.call(lambda client: client.ping())
 
     async def close(self) -> None:
-        await self.client.aclose()
+        await close_client(self.client)
 
     def _is_our_fault(self, error: Exception) -> bool:
         """A bug must show as one, and not be retried as an outage."""

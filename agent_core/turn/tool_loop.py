@@ -15,6 +15,7 @@ from agent_core.providers.protocol import Failure, ModelRequest, ProviderError
 from agent_core.sessions.history import History
 from agent_core.sessions.transcript import Entry, ModelStep, SkillCall, SkillResult
 from agent_core.skills.journalled import call_once, journalled_output
+from agent_core.skills.protocol import SkillContext
 from agent_core.skills.toolbox import Toolbox
 from agent_core.text import Json, to_json
 from agent_core.turn.settings import AgentSettings
@@ -127,6 +128,7 @@ class ToolLoop:
                 group.create_task(take_calls())
 
     async def _run_call(self, place: str, call: SkillCall) -> None:
+        job = self._lease.job
         await call_once(
             self._toolbox,
             self._lease,
@@ -134,7 +136,7 @@ class ToolLoop:
             place=place,
             name=call["name"],
             arguments=call["arguments"],
-            conversation=self._lease.job.lane,
+            context=SkillContext(principal=job.owner, conversation=job.lane, call_id=f"{job.id}-{place}"),
             frames=lambda output: [
                 {
                     "type": "tool_result",

@@ -73,7 +73,8 @@ def _may_see_details(edge: Edge, request: Request) -> bool:
         return True
     if settings.metrics_token:
         return is_secret(bearer_token(request), settings.metrics_token)
-    return not settings.exposed
+    # A proxy in front makes it public, whether or not the settings say so.
+    return not (settings.exposed or "x-forwarded-for" in request.headers or "forwarded" in request.headers)
 
 
 OPERATIONS = [

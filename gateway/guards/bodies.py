@@ -13,6 +13,7 @@ from agent_core.text import Json
 M = TypeVar("M", bound=BaseModel)
 SMALL_BODY_BYTES = 64 * 1024
 LARGE_BODY_BYTES = 4 * 1024 * 1024
+MAX_JSON_VALUES = 10_000
 
 
 def check_size(size: int, limit: int) -> None:
@@ -21,7 +22,8 @@ def check_size(size: int, limit: int) -> None:
 
 
 async def read_body(request: Request, limit: int) -> bytes:
-    check_size(int(request.headers.get("content-length", 0)), limit)
+    # HTTP allows any number of leading zeros, and int() does not.
+    check_size(int(request.headers.get("content-length", "").lstrip("0") or 0), limit)
     body = bytearray()
     async for part in request.stream():
         body += part
@@ -36,7 +38,21 @@ def parse_object(data: bytes) -> Json:
         raise InvalidInput(f"This is not valid JSON: {error}.", code="invalid_json") from None
     if not isinstance(value, dict):
         raise InvalidInput("The JSON must be an object.")
+    _check_value_count(value)
     return value
+
+
+def _check_value_count(document: Json) -> None:
+    """Validation costs time for each value, on the event loop, so bytes alone do not bound it."""
+    count = 0
+    unvisited: list[Json | list[object]] = [document]
+    while unvisited:
+        container = unvisited.pop()
+        count += len(container)
+        if count > MAX_JSON_VALUES:
+            raise TooLarge(f"The JSON has more than the limit of {MAX_JSON_VALUES} values.")
+        values = container.values() if isinstance(container, dict) else container
+        unvisited += [value for value in values if isinstance(value, dict | list)]
 
 
 def validate(model: type[M], value: Json) -> M:

@@ -7,7 +7,7 @@ from importlib import import_module
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from agent_core.errors import InvalidInput
+from agent_core.errors import InvalidInput, TooLarge
 from agent_core.identity import principals
 from gateway.api.edge import Edge
 from gateway.errors import json_response
@@ -44,7 +44,7 @@ class McpEndpoint:
         if request.method == "POST":
             try:
                 parse_object(body)
-            except InvalidInput as error:
+            except (InvalidInput, TooLarge) as error:
                 self._edge.runtime.metrics.refusals.labels(error.code).inc()
                 fault = {
                     "code": PARSE_ERROR if error.code == "invalid_json" else INVALID_REQUEST,

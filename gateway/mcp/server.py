@@ -64,7 +64,7 @@ class _Tools:
             async with self._edge.open_calls.hold(caller):
                 return _result(
                     await self._edge.runtime.direct_calls.call(
-                        caller.principal, params.name, json.dumps(arguments)
+                        caller.principal, params.name, json.dumps(arguments, ensure_ascii=False)
                     )
                 )
         except LanewayError as error:

@@ -66,6 +66,9 @@ async def misbehave(how: str, after: str = "") -> str:
         raise asyncio.CancelledError
     if how == "explain":
         raise SkillError("The customer is unknown.")
+    if how == "group":
+        async with asyncio.TaskGroup() as group:
+            group.create_task(misbehave("raising"))
     while how == "resist":
         with suppress(asyncio.CancelledError):
             await asyncio.sleep(3600)

@@ -12,10 +12,11 @@ conclude(lane, job, args.status, args.result)
 
 if args.new_log then call('HDEL', key.lane(lane), 'log', 'window', 'messages') end
 if args.append then
-  call('HSETNX', key.lane(lane), 'log', job)
+  -- A retried job can begin a second log.
+  call('HSETNX', key.lane(lane), 'log', job .. ':' .. args.fence)
   local log = key.log(call('HGET', key.lane(lane), 'log'))
   call('RPUSH', log, args.append.record)
-  call('HSET', key.lane(lane), 'window', args.append.window)
+  call('HSET', key.lane(lane), 'window', args.window)
   call('HINCRBY', key.lane(lane), 'messages', args.append.messages)
   keep(log, args.append.keep_secs)
   keep(key.lane(lane), args.append.keep_secs)

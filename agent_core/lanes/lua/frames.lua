@@ -4,9 +4,10 @@ local function position(lane)
   return tonumber(call('HGET', key.lane(lane), 'seq')) or 0
 end
 
--- Published and not stored. `after` places it among the stored frames.
+-- Published and not stored. `after` places it among the stored frames, and `write` shows a resent one.
 local function announce(lane, job, frame)
-  local head = string.format('{"after":%d,"turn_id":"%s",', position(lane), job)
+  local write = args.fence .. ':' .. (args.number or 'last')
+  local head = string.format('{"after":%d,"write":"%s","turn_id":"%s",', position(lane), write, job)
   call('PUBLISH', channel.frames(lane), head .. frame:sub(2))
 end
 

@@ -50,6 +50,9 @@ end
 local function briefing(lane)
   local job = call('LINDEX', key.queue(lane), 0)
   local log, window = unpack(call('HMGET', key.lane(lane), 'log', 'window'))
-  local records = log and call('LRANGE', key.log(log), -window, -1) or {}
+  local records = {}
+  for i, span in ipairs(log and cjson.decode(window) or {}) do
+    records[i] = {span[1], call('LRANGE', key.log(log), span[1], span[2])}
+  end
   return {job, call('HGETALL', key.job(job)), call('HGETALL', key.journal(job)), records, now}
 end

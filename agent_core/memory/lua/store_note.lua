@@ -2,6 +2,7 @@
 -- Stores a note with its postings. Returns 0 if the principal has no room for it.
 if call('HEXISTS', key.notes(), args.id) == 0 then
   if call('HLEN', key.notes()) >= args.max_notes then return 0 end
+  if call('ZCARD', key.postings()) >= args.max_postings then return 0 end
   local number = call('HINCRBY', key.totals(), 'written', 1)
   call('HINCRBY', key.totals(), 'length', args.length)
   call('HSET', key.notes(), args.id, cjson.encode({v = 1, text = args.text, number = number, at = now}))

@@ -53,7 +53,7 @@ class Reply:
         step = said(self._text.finish())
         step["calls"] = self._calls.calls()
         if not (step["text"].strip() or step["calls"]):
-            failures = {"content_filter": Failure.REFUSAL, "length": Failure.OVERFLOW}
+            failures = {"content_filter": Failure.REFUSAL, "length": Failure.OUTPUT_LIMIT}
             detail = f"The answer was empty, with finish_reason {self._finish_reason!a}."
             raise ProviderError(failures.get(self._finish_reason or "", Failure.RETRY), detail)
         if self._model:

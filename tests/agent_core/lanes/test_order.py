@@ -86,7 +86,7 @@ def test_a_full_queue_refuses_new_messages_but_not_repeats_or_stop(deploy, model
 
 
 def test_a_hung_turn_times_out_and_the_messages_behind_it_run(deploy, model):
-    site = deploy({"lanes.turn_timeout_secs": 0.5})
+    site = deploy({"lanes.turn_timeout_secs": 1.5})
     user = site.user(site.start())
     model.hold("hang")
     timed_out = user.post("hang")
@@ -95,7 +95,8 @@ def test_a_hung_turn_times_out_and_the_messages_behind_it_run(deploy, model):
     model.on("stubborn", call(("misbehave", {"how": "resist"})))
     stubborn, behind = user.send("stubborn"), user.send("behind")
     assert user.ended(behind)["response"] == "echo: behind"
-    assert user.turn(stubborn)["code"] == "turn_timeout"
+    assert (user.turn(stubborn)["code"], site.ledger()) == ("turn_timeout", ["misbehave resist"])
+    assert user.replica.stop() == 0
 
 
 def test_an_edge_only_accepts_and_hears_a_workers_events(deploy, model):

@@ -66,12 +66,17 @@ def test_long_notes_come_back_whole_and_longer_ones_are_refused(user):
     for number in range(5):
         call_tool(user, "memory_store", text=f"report {number} ".ljust(8000, "."))
     assert [len(text) for text in recall(user, "report")] == [8000] * 3
-    assert "8000 characters" in call_tool(user, "memory_store", text="x" * 8001).content[0].text
+    assert "8000 bytes" in call_tool(user, "memory_store", text="x" * 8001).content[0].text
 
 
 def test_memory_has_a_cap_and_a_retention(deploy, redis, model):
-    site = deploy({"memory.max_notes": 1, "memory.retention_days": 2})
-    model.on("fill", call(("memory_store", {"text": "one"})), call(("memory_store", {"text": "two"})))
-    site.user(site.start()).ask("fill")
-    assert "Memory is full" in model.tool_results("fill")[1]
+    site = deploy({"memory.max_notes": 2, "memory.retention_days": 2})
+    replica = site.start()
+    for notes in (["one", "two", "three"], [" ".join(f"word{number}" for number in range(100)), "two"]):
+        model.on("fill", *(call(("memory_store", {"text": note})) for note in notes))
+        site.user(replica).ask("fill")
+        assert ["Memory is full" in result for result in model.tool_results("fill")] == [
+            *[False] * (len(notes) - 1),
+            True,
+        ]
     assert {round(redis.client.ttl(key) / 86_400) for key in redis.client.keys("*memory*")} == {2}

@@ -32,6 +32,7 @@ FINAL = {
     "no usable answer": fail(500, headers={"x-should-retry": "false"}),
     "no such model": fail(404),
     "rejected the request": whole({"object": "error", "message": {"detail": "extra_forbidden"}}, 422),
+    "output limit": raw(chunk({"reasoning_content": "Hmm"}, "length")),
     "declined": raw(chunk({}, "content_filter")),
 }
 

@@ -38,6 +38,31 @@ def test_a_failed_turn_is_left_out_and_a_retried_one_appears_once(user, model):
     assert model.history("next") == ["retried", None, "x", "At last."]
 
 
+def test_any_number_of_failures_costs_no_history(user, model):
+    user.ask("precious")
+    large = "x" * 60_000
+    model.on(large, *[fail(401)] * 8)
+    assert {user.post(large).status_code for _ in range(8)} == {502}
+    user.ask("between")
+    user.ask("later")
+    assert model.history("later")[::2] == ["precious", "between"]
+
+
+def test_a_result_that_the_model_refused_is_not_sent_again(user, model):
+    model.on("fetch", call(("produce", {"schema": "unwelcome"})), fail(400, "content filter"))
+    assert user.post("fetch").status_code == 502
+    user.ask("later")
+    assert model.history("later")[0] == "fetch"
+    assert "left out" in model.tool_results("later")[0]
+
+
+def test_a_turn_retried_after_new_does_not_reopen_the_old_session(shared, user, model):
+    model.on("first", fail(401))
+    user.post("first", key="k"), user.ask("old session"), user.ask("/new")
+    turn = user.post("first", key="k").json()["id"]
+    assert sorted(map(shared.redis.client.llen, shared.redis.client.keys(f"*:log:{turn}*"))) == [1, 2]
+
+
 def test_an_overflow_shortens_the_view_for_good(user, model):
     for number in range(4):
         user.ask(f"turn {number}")

@@ -14,7 +14,7 @@ EACH_EFFECT = (
     ("level", "refused", "reason"),
     [("readonly", [False, True, True], "readonly"), ("supervised", [False, False, True], "approval")],
 )
-def test_the_autonomy_level_refuses_with_a_reason(deploy, model, level, refused, reason):
+def test_the_autonomy_level_refuses_with_a_reason(deploy, redis, model, level, refused, reason):
     site = deploy({"autonomy.level": level})
     user = site.user(site.start())
     model.on("act", call(*EACH_EFFECT))
@@ -25,6 +25,7 @@ def test_the_autonomy_level_refuses_with_a_reason(deploy, model, level, refused,
     assert reason in results[-1]
     assert reason in call_tool(user, "send_invoice", customer="x").content[0].text
     assert site.ledger() == []
+    assert len(redis.client.keys("*:job:*")) == 1, "a refused call is not stored"
 
 
 def test_a_member_is_neither_offered_nor_allowed_other_skills(shared, user, model):
@@ -54,18 +55,19 @@ def test_the_role_is_read_when_the_turn_runs(shared, user, model):
 
 
 def test_granted_skills_have_an_hourly_limit_and_a_deadline(deploy, model):
-    granted = ["send_invoice", "hang_in_a_thread"]
+    granted = ["send_invoice", "hang_in_a_thread", "misbehave"]
     site = deploy(
         {"roles.member.skills": granted, "autonomy.max_actions_per_hour": 2, "skills.timeout_secs": 0.5}
     )
     member = site.user(site.start(), "member")
     invoices = [call(("send_invoice", {"customer": "x", "after": after})) for after in ("", "never", "")]
-    model.on("act", *invoices, call(("hang_in_a_thread", {})))
+    model.on("act", *invoices, call(("hang_in_a_thread", {}), ("misbehave", {"how": "resist"})))
     member.ask("act")
 
-    sent, slow, over, hung = model.tool_results("act")
+    sent, slow, over, hung, stubborn = model.tool_results("act")
     assert sent == "Invoiced x 100."
     assert "timed out after 0.5 seconds. Its outcome is unknown" in slow
     assert "limit of 2 external actions" in over
     assert "timed out" in hung
+    assert "timed out" in stubborn
     assert member.replica.stop() == 0

@@ -2,8 +2,8 @@ import signal
 
 import pytest
 
-from tests.standins.openai_server import call, say
-from tests.support.deployment import types_of
+from tests.standins.openai_server import Pause, call, say
+from tests.support.deployment import text_of, types_of
 from tests.support.lossy_proxy import LossyProxy
 from tests.support.waiting import until
 
@@ -53,15 +53,19 @@ def test_a_script_resent_after_a_lost_reply_does_its_work_once(deploy, redis, mo
         user = site.user(replica)
         assert replica.pair(replica.pairing_code).status_code == 200
         steps = call(("send_invoice", {"customer": "acme"}), ("memory_store", {"text": "billed"}))
-        model.on("first", steps, say("Billed."))
+        pause = Pause()
+        model.on("first", steps, say("Billed ", pause, "them."))
         with user.socket() as socket:
             user.send("first")
             user.send("second")
-            frames = socket.read_until("done") + socket.read_until("done")
+            frames = socket.read_until("chunk")
+            pause.release()
+            frames += socket.read_until("done") + socket.read_until("done")
 
         assert sorted(types_of(frames)) == sorted(["accepted", "tool_call", "tool_result", "done"] * 2)
         assert model.asked == ["first", "first", "second"]
         assert site.ledger() == ["invoice acme"]
+        assert text_of(frames) == "Billed them.echo: second"
         assert len(proxy.lost) > 12
 
 

@@ -29,6 +29,10 @@ def test_no_script_runs_on_a_slot_whose_keys_are_split_over_two_nodes(deploy, mo
             target.client.config_get("cluster-port")["cluster-port"],
         )
         until(lambda: target.client.cluster("INFO")["cluster_state"] == "ok")
+        # A client knows only the nodes that own a slot.
+        for node in (new, old):
+            until(lambda node=node: len(node("CLUSTER", "LINKS")) == 2)
+            node("CLUSTER", "SETSLOT", 0, "NODE", new("CLUSTER", "MYID"))
         site = deploy(redis_url=source.url)
         user = site.user(site.start())
         user.ask("before")

@@ -47,6 +47,8 @@ def test_the_step_limit_forces_a_text_answer(user, model, last_step, answer):
     ("name", "arguments", "told"),
     [
         ("misbehave", {"how": "raising"}, "ValueError: broke on raising"),
+        ("misbehave", {"how": "group"}, "ExceptionGroup"),
+        ("produce", {"schema": "x" * 300_000}, "longer than the limit"),
         ("misbehave", {"how": "exit"}, "SystemExit"),
         ("misbehave", {"how": "cancel"}, "CancelledError"),
         ("misbehave", {"how": "explain"}, "Error: The customer is unknown."),

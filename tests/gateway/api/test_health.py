@@ -10,6 +10,9 @@ def test_health_and_readiness(user):
     assert health["status"] == "ok"
     assert health["runtime"]["components"] == {"redis": {"status": "ok"}, "provider": {"status": "ok"}}
     assert user.replica.http.get("/ready").status_code == 200
+    assert user.replica.http.get("/health", headers={"X-Forwarded-For": "192.0.2.1"}).json() == {
+        "status": "ok"
+    }
 
 
 def test_metrics_count_what_happened_and_hold_no_user_data(user, model):

@@ -66,3 +66,20 @@ def test_a_request_has_a_time_to_arrive_but_its_answer_has_not(deploy, model):
         assert idle.read()["type"] == "connected"
     pause.release()
     assert list(stream)[-1]["type"] == "done"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        [
+            "Connection: Upgrade, HTTP2-Settings, close",
+            "Upgrade: h2c",
+            "HTTP2-Settings: AAMAAABk",
+            "Content-Length: 16",
+        ],
+        ["Connection: close", f"Content-Length: {'0' * 5000}16"],
+    ],
+    ids=["offers HTTP/2", "padded length"],
+)
+def test_an_unusual_but_valid_request_is_answered(user, headers):
+    assert b"echo: hi" in exchange(user.replica, head(user, *headers) + b'{"message":"hi"}')

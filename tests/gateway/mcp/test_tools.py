@@ -56,6 +56,7 @@ def test_failures_are_tool_errors(user, model, name, arguments, cause):
         b"{broken",
         b"[]",
         b"[" * 100_000,
+        b'{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"x":[%s0]}}' % (b"0," * 10_000),
         b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"\\ud800"}}',
         b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":7}}',
         b'{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x","arguments":{"a":%s}}}'

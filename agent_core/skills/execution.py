@@ -1,0 +1,58 @@
+"""Runs a skill's own code so that nothing it raises, cancels or ignores reaches its caller."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import structlog
+from pydantic_core import to_json
+
+from agent_core.errors import StoreFull, StoreUnavailable
+from agent_core.skills.protocol import Skill, SkillError
+
+log = structlog.get_logger()
+
+
+class Returned(NamedTuple):
+    text: str
+    is_json: bool
+
+
+@contextmanager
+def faults_as_skill_errors(skill: Skill) -> Iterator[None]:
+    """An outage passes through: a built-in skill is run again when Redis is back."""
+    try:
+        yield
+    except StoreFull as error:
+        raise SkillError(error.message) from error
+    except (SkillError, StoreUnavailable, asyncio.CancelledError, GeneratorExit):
+        raise
+    except BaseException as error:
+        log.warning("skill_crashed", skill=skill.name, exc_info=error)
+        raise SkillError(f"{skill.name} failed: {type(error).__name__}: {error}") from error
+
+
+async def run_apart(skill: Skill, run: Callable[[], Awaitable[object]], timeout_secs: float) -> Returned:
+    task = asyncio.create_task(_run(skill, run))
+    # An abandoned call may still fail, with nobody left to tell.
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    try:
+        await asyncio.wait([task], timeout=timeout_secs)
+    finally:
+        task.cancel()
+    if task.done() and not task.cancelled():
+        return task.result()
+    what = "failed: CancelledError" if task.done() else f"timed out after {timeout_secs:g} seconds"
+    raise SkillError(
+        f"{skill.name} {what}.{' Its outcome is unknown.' if skill.effect == 'external' else ''}"
+    )
+
+
+async def _run(skill: Skill, run: Callable[[], Awaitable[object]]) -> Returned:
+    with faults_as_skill_errors(skill):
+        value = await run()
+        if value is None or isinstance(value, str):
+            return Returned(value or "Done.", is_json=False)
+        text = to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="null").decode()
+        return Returned(text, is_json=True)
