@@ -534,7 +534,7 @@ components:
             type: string
           - type: 'null'
           default: null
-          description: Private to the principal; `main` by default.
+          description: Private to the principal; `main` by default. `session_id` serves too.
           title: Session
         agent:
           anyOf:
@@ -601,6 +601,14 @@ components:
           type: string
         usage:
           $ref: '#/components/schemas/Usage'
+        truncated:
+          anyOf:
+          - const: true
+            type: boolean
+          - type: 'null'
+          default: null
+          description: The model's output limit cut the answer.
+          title: Truncated
         status:
           anyOf:
           - const: duplicate

@@ -121,6 +121,7 @@ def _build_toolbox(settings: CoreSettings, home: Path, services: Services, metri
     plugins, faults = find_plugin_skills(settings, home)
     for fault in faults:
         log.error("skill_left_out", source=fault.key, cause=fault.message)
+    log.info("plugins_loaded", skills=[skill.name for skill in plugins])
     member_skills = {skill.name for skill in built_in} | set(settings.roles.member.skills)
     policy = Policy(settings.autonomy, member_skills, services.quotas)
     return Toolbox([*built_in, *plugins], policy, settings.skills, services.redact, metrics)

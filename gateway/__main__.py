@@ -1,3 +1,15 @@
-from gateway.cli.main import app
+import sys
 
-app(prog_name="laneway")
+
+def main() -> None:
+    try:
+        # In here, so that Ctrl-C during the imports is quiet too.
+        from gateway.cli.main import app
+
+        app(prog_name="laneway")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -40,6 +40,8 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
 
 
 async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["path"] == "/ws/chat" and scope["type"] == "http":
+        raise NotFound("/ws/chat takes WebSockets only. A proxy must pass the Upgrade header on.")
     raise NotFound("There is no such route.")
 
 

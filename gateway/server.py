@@ -11,10 +11,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 import structlog
 import uvicorn
+from starlette.types import ASGIApp
 
 from agent_core.errors import SetupError
 from agent_core.runtime import open_runtime
@@ -33,14 +34,20 @@ log = structlog.get_logger()
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, drain: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, config: uvicorn.Config, edge: Edge, grace_secs: float) -> None:
         super().__init__(config)
-        self._drain = drain
+        self._edge = edge
+        self._grace_secs = grace_secs
 
     def stop_on_signals(self) -> None:
         under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
         for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
-            asyncio.get_running_loop().add_signal_handler(number, setattr, self, "should_exit", True)
+            asyncio.get_running_loop().add_signal_handler(number, self._on_signal)
+
+    def _on_signal(self) -> None:
+        if self._edge.vitals.draining:
+            self._edge.runtime.worker.end_grace()
+        self.should_exit = True
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -48,7 +55,10 @@ class _Server(uvicorn.Server):
         yield
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        await self._drain()
+        log.info("draining", grace_secs=self._grace_secs, to_hurry="signal again")
+        self._edge.vitals.draining = True
+        await self._edge.runtime.worker.drain(self._grace_secs)
+        await self._edge.open_calls.close()
         await super().shutdown(sockets)
 
 
@@ -66,14 +76,8 @@ async def serve(
         ):
             edge = Edge.around(runtime, settings.gateway)
             mcp = McpEndpoint(edge, settings.lanes.longest_wait_secs)
-
-            async def drain() -> None:
-                log.info("draining")
-                edge.vitals.draining = True
-                await runtime.worker.drain(settings.lanes.shutdown_grace_secs)
-                await edge.open_calls.close()
-
-            server = _Server(_uvicorn_config(edge, build_app(edge, mcp, probes_only=role == "worker")), drain)
+            app = build_app(edge, mcp, probes_only=role == "worker")
+            server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)
             server.stop_on_signals()
 
             loops = Tasks()
@@ -118,7 +122,7 @@ def _url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _uvicorn_config(edge: Edge, app: Any) -> uvicorn.Config:
+def _uvicorn_config(edge: Edge, app: ASGIApp) -> uvicorn.Config:
     settings = edge.settings
     protocol = partial(BoundedHttp, timeout_secs=settings.request_timeout_secs, metrics=edge.runtime.metrics)
     return uvicorn.Config(

@@ -39,26 +39,26 @@ def explain(error: ValidationError, model: type[Section]) -> ConfigError:
                 message = f"Unknown key. {_suggest(path, model)}"
             case "model_type" | "dict_type":
                 message = _not_a_table(path, model)
-            case "missing":
-                message = "This key is required."
+            case "url_parsing" | "url_scheme":
+                message = "It should be an address that starts with http:// or https://."
             case _:
                 message = detail["msg"].removeprefix("Value error, ") + "."
         faults.append(Fault(".".join(path) or "config", message))
     return ConfigError(*faults)
 
 
-def _known_keys(annotation: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+def known_keys(annotation: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     if get_origin(annotation) is dict:
-        yield from _known_keys(get_args(annotation)[1], (*path, ANY_NAME))
+        yield from known_keys(get_args(annotation)[1], (*path, ANY_NAME))
     elif isinstance(annotation, type) and issubclass(annotation, Section):
         for name, field in annotation.model_fields.items():
             yield (*path, name)
-            yield from _known_keys(field.annotation, (*path, name))
+            yield from known_keys(field.annotation, (*path, name))
 
 
 def _suggest(path: tuple[str, ...], model: type[Section]) -> str:
     *table, typed = path
-    known = list(_known_keys(model))
+    known = list(known_keys(model))
     siblings = [
         key[-1]
         for key in known
@@ -73,6 +73,6 @@ def _suggest(path: tuple[str, ...], model: type[Section]) -> str:
 
 def _not_a_table(path: tuple[str, ...], model: type[Section]) -> str:
     *table, typed = path
-    if (*table, ANY_NAME, typed) in _known_keys(model):
+    if (*table, ANY_NAME, typed) in known_keys(model):
         return f"This key belongs in a named table, such as [{'.'.join(table)}.main]."
     return f"This should be a table, written [{'.'.join(path)}]."

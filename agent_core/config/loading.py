@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TypeVar
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
 
-from agent_core.config.faults import ConfigError, Fault, explain
+from agent_core.config.faults import ANY_NAME, ConfigError, Fault, explain, known_keys
 from agent_core.config.section import Section
 from agent_core.text import Json
 
@@ -20,7 +21,10 @@ MAX_FILE_BYTES = 1024 * 1024
 
 
 def find_home() -> Path:
-    return Path(os.environ.get("LANEWAY_HOME") or "~/.laneway").expanduser().resolve()
+    home = Path(os.environ.get("LANEWAY_HOME") or "~/.laneway").expanduser().resolve()
+    if home.is_file():
+        raise ConfigError(Fault("LANEWAY_HOME", f"{home} is a file. It should be a folder."))
+    return home
 
 
 def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[str, object]) -> S:
@@ -31,12 +35,24 @@ def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[
     for name, text in os.environ.items():
         if name.startswith(PREFIX) and "__" in name:
             _override(values, name.removeprefix(PREFIX).lower().split("__"), text)
+        # Kubernetes gives each service a variable such as LANEWAY_GATEWAY_PORT=tcp://...
+        elif name.startswith(PREFIX) and not text.startswith("tcp://"):
+            _refuse_single_underscores(name, model)
     for key, value in flags.items():
         _override(values, key.split("."), value)
     try:
         return model.model_validate(values)
     except ValidationError as error:
         raise explain(error, model) from None
+
+
+def _refuse_single_underscores(name: str, model: type[Section]) -> None:
+    for key in sorted(known_keys(model), key=len, reverse=True):
+        pattern = "_".join("(.+)" if part == ANY_NAME else f"({part})" for part in key)
+        if len(key) > 1 and (match := re.fullmatch(pattern, name.removeprefix(PREFIX), re.IGNORECASE)):
+            raise ConfigError(
+                Fault(name, f"Unknown variable. Did you mean {PREFIX}{'__'.join(match.groups())}?")
+            )
 
 
 def _read_text(file: Path) -> str:

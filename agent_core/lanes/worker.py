@@ -78,9 +78,12 @@ class Worker:
         self._claiming = False
         self._on_wake(None)
         await self._jobs.wait(grace_secs)
-        self._runner.interrupt_all()
+        self.end_grace()
         await self._jobs.wait(HAND_BACK_SECS)
         await self._jobs.cancel()
+
+    def end_grace(self) -> None:
+        self._runner.interrupt_all()
 
     def _on_wake(self, slot_prefix: str | None) -> None:
         for prefix, wake in self._wakes.items():

@@ -17,6 +17,7 @@ FIRST_BACKOFF_SECS = 0.5
 MAX_BACKOFF_SECS = 8
 # A provider that asks for longer would hold the lane for most of a turn's time.
 MAX_OBEYED_WAIT_SECS = 60
+PASSING = (Failure.UNREACHABLE, Failure.RETRY, Failure.RATE_LIMIT)
 log = structlog.get_logger()
 
 
@@ -81,10 +82,7 @@ class Model:
 
 
 def _worth_retrying(error: ProviderError) -> bool:
-    return (
-        error.failure in (Failure.RETRY, Failure.RATE_LIMIT)
-        and (error.wait_secs or 0) <= MAX_OBEYED_WAIT_SECS
-    )
+    return error.failure in PASSING and (error.wait_secs or 0) <= MAX_OBEYED_WAIT_SECS
 
 
 def _carries_opaque(request: ModelRequest) -> bool:

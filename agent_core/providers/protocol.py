@@ -33,6 +33,7 @@ class Provider(Protocol):
 
 
 class Failure(StrEnum):
+    UNREACHABLE = auto()
     RETRY = auto()
     RATE_LIMIT = auto()
     QUOTA = auto()
@@ -45,7 +46,8 @@ class Failure(StrEnum):
 
 
 SENTENCES = {
-    Failure.RETRY: "The model's server could not be reached, or gave no usable answer.",
+    Failure.UNREACHABLE: "The model's server could not be reached, or stopped answering.",
+    Failure.RETRY: "The model's server failed, or gave no usable answer.",
     Failure.RATE_LIMIT: "The model's provider is limiting requests.",
     Failure.QUOTA: "The account with the model's provider is out of credit or quota.",
     Failure.AUTH: "The model's provider refused the API key.",

@@ -37,6 +37,7 @@ class ModelStep(TypedDict):
     provider: NotRequired[str]
     model: NotRequired[str]
     usage: NotRequired[Usage]
+    truncated: NotRequired[bool]
     opaque: NotRequired[Opaque]
 
 

@@ -68,6 +68,8 @@ class FunctionSkill:
         for parameter in inspect.signature(function).parameters.values():
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise TypeError(f"{name} must take every argument by name, which `{parameter}` does not.")
+            if parameter.name in ("self", "cls"):
+                raise TypeError(f"{name} is a method. A skill is a function at the top of its module.")
             hint = hints.get(parameter.name, Any)
             if hint is SkillContext or SkillContext in get_args(hint):
                 self._context_parameters.append(parameter.name)

@@ -36,8 +36,8 @@ async def open_schema(store: Store, secret_key: SecretKey) -> int:
         )
     if schema["fingerprint"] != ours["fingerprint"]:
         raise SetupError(
-            f"This store was set up with a different secret key. Set {VARIABLE} to that key; "
-            "a generated one is in the file secret.key in the first replica's home."
+            f"This store was set up with a different secret key. Set {VARIABLE} to that key, or "
+            "replace secret.key in this home with the original. docs/operations.md covers a lost key."
         )
     return int(schema["shards"])
 

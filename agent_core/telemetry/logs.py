@@ -80,4 +80,5 @@ def configure_logs(settings: LogSettings, redact: Redactor) -> None:
     )
     # Below warnings, libraries log addresses and headers, and a WebSocket's address may hold a token.
     logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler()], force=True)
+    logging.getLogger("laneway_plugins").setLevel(settings.level.upper())
     logging.captureWarnings(True)

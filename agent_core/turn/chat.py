@@ -59,7 +59,8 @@ class Chat:
             return replace(job, result=reply_frame(message.text, HELP))
         lane = await self._lanes.peek(job.lane)
         if command is Command.STOP:
-            reply = "Stopped the running turn." if lane.first_job else "No turn is running."
+            which = "the running turn" if lane.running else "the turn that was about to run"
+            reply = f"Stopped {which}." if lane.first_job else "No turn is running."
             return replace(job, result=reply_frame(message.text, reply), stops=lane.first_job)
         reply = status_text(message.session, job.owner.name, job.owner.role, self._model, lane)
         return replace(job, result=reply_frame(message.text, reply))

@@ -51,6 +51,8 @@ class TurnHandler:
             sum(usage["input_tokens"] for usage in usages),
             sum(usage["output_tokens"] for usage in usages),
         )
+        if answer.get("truncated"):
+            result["truncated"] = True
         return Outcome(result, append=_record(lease, history, entries, result))
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -36,7 +36,8 @@ class Message(BaseModel):
     message: str = Field(json_schema_extra={"pattern": r"[^ \t\r\n]"}, examples=["Hello"])
     session: str | None = Field(
         None,
-        description="Private to the principal; `main` by default.",
+        validation_alias=AliasChoices("session", "session_id"),
+        description="Private to the principal; `main` by default. `session_id` serves too.",
         json_schema_extra={"anyOf": [SESSION_SCHEMA, {"type": "null"}]},
     )
     agent: str | None = Field(None, json_schema_extra={"anyOf": [AGENT_SCHEMA, {"type": "null"}]})
@@ -53,6 +54,7 @@ class Reply(BaseModel):
     id: str
     session: str
     usage: Usage
+    truncated: Literal[True] | None = Field(None, description="The model's output limit cut the answer.")
     status: Literal["duplicate"] | None = None
     idempotent: Literal[True] | None = None
 
@@ -115,6 +117,8 @@ def _ended(receipt: Receipt, result: Json, session: str) -> Response:
         return json_response(
             {"error": result["message"], "code": code, **turn}, 504 if code == "turn_timeout" else 502
         )
+    if result.get("truncated"):
+        turn["truncated"] = True
     usage = {name: result[name] for name in Usage.model_fields}
     return json_response(
         {

@@ -62,17 +62,10 @@ class Invocation:
     def show_rows(self, rows: Sequence[Mapping[str, object]], if_none: str) -> None:
         if self.as_json or not rows:
             return self.show(rows, if_none)
-        from rich.console import Console
-        from rich.table import Column, Table
-        from rich.text import Text
-
-        # Ids are for copying, so they are never cut or wrapped.
-        columns = [Column(name, no_wrap=name == "id", overflow="fold") for name in rows[0]]
-        table = Table(*columns, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*(Text(_printable(value)) for value in row.values()))
-        console = Console()
-        return console.print(table) if console.is_terminal else Console(width=10_000).print(table)
+        # Never wrapped or cut, so that ids can be copied and rows searched.
+        lines = [list(rows[0]), *([_printable(value) for value in row.values()] for row in rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return typer.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 
 
 def _printable(value: object) -> str:

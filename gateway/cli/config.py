@@ -20,9 +20,17 @@ def check(context: typer.Context, config: ConfigOption = None, as_json: JsonOpti
             Fault(well_formed(fault.key), well_formed(fault.message)) for fault in _find_faults(invocation)
         ]
         invocation.show(
-            {"ok": not faults, "faults": faults}, "\n".join(map(str, faults)) or "The settings are valid."
+            {"ok": not faults, "faults": faults}, "\n".join(map(str, faults)) or _summary(invocation)
         )
     raise typer.Exit(1 if faults else 0)
+
+
+def _summary(invocation: Invocation) -> str:
+    from agent_core.providers.settings import HOW_TO_SET_UP
+
+    chosen = invocation.settings().choose_provider()
+    model = f"The model is {chosen.settings.model_name}, from {chosen.source}." if chosen else HOW_TO_SET_UP
+    return f"The settings are valid. Neither Redis nor a model was contacted.\n{model}"
 
 
 def _find_faults(invocation: Invocation) -> list[Fault]:

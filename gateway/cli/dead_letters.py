@@ -25,6 +25,7 @@ def list_dead_letters(
                 "id": job.id,
                 "kind": job.kind,
                 "principal": job.owner,
+                "lane": job.lane,
                 "failed_at": datetime.fromtimestamp(job.ended_at_ms // 1000, UTC).isoformat(),
                 "code": job.result["code"].lower(),
                 "cause": job.cause or job.result["message"],

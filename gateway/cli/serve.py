@@ -61,7 +61,7 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
         secret = ' -H "X-Webhook-Secret: $SECRET"' if edge.settings.webhook_secret else ""
         message = "Hello" if edge.runtime.model else "/help"
         paragraphs.append(FIRST_STEPS.format(code=code, url=url, secret=secret, message=message))
-    else:
+    elif takes_callers:
         paragraphs.append(f"To pair a device, run `{_own_command()} pair`.")
     if edge.runtime.model is None:
         paragraphs.append(HOW_TO_SET_UP)

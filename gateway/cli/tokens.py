@@ -28,7 +28,7 @@ def pair(
         invocation.show(
             {"code": code, "expires_in": CODE_SECS},
             f"Pairing code for {principal}: {code} (one use, ten minutes)\n"
-            "Send it to POST /pair in the header X-Pairing-Code.",
+            "Send it to POST /pair in the header X-Pairing-Code." + _role_note(grant),
         )
 
 
@@ -46,7 +46,8 @@ def create(
         grant = Grant.of(principal, role, scope or ())
         new = invocation.with_services(lambda services: services.tokens.create(grant))
         invocation.show(
-            {"id": new.id, "token": new.token}, f"Token {new.id} for {principal}, shown once:\n{new.token}"
+            {"id": new.id, "token": new.token},
+            f"Token {new.id} for {principal}, shown once:\n{new.token}{_role_note(grant)}",
         )
 
 
@@ -71,3 +72,7 @@ def revoke(
     with command(context, config, as_json) as invocation:
         invocation.with_services(lambda services: services.tokens.revoke(token_id))
         invocation.show({"id": token_id, "revoked": True}, f"Revoked {token_id}.")
+
+
+def _role_note(grant: Grant) -> str:
+    return f"\nThe role {grant.role} applies to every token of {grant.principal}." if grant.role else ""

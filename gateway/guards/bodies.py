@@ -35,7 +35,8 @@ def parse_object(data: bytes) -> Json:
     try:
         value = orjson.loads(data.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
-        raise InvalidInput(f"This is not valid JSON: {error}.", code="invalid_json") from None
+        cause = "it is not UTF-8" if "UTF-8" in error.msg else error
+        raise InvalidInput(f"This is not valid JSON: {cause}.", code="invalid_json") from None
     if not isinstance(value, dict):
         raise InvalidInput("The JSON must be an object.")
     _check_value_count(value)

@@ -68,7 +68,7 @@ class ChatCompletions:
                 return reply.finish(ended=await _read_stream(response, reply))
         except (aiohttp.ClientError, TimeoutError) as error:
             raise ProviderError(
-                Failure.RETRY, f"{self._endpoint}: {type(error).__name__}: {error}"
+                Failure.UNREACHABLE, f"{self._endpoint}: {type(error).__name__}: {error}"
             ) from error
         except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError) as error:
             raise ProviderError(Failure.RETRY, f"{self._endpoint} sent a malformed reply: {error}") from error

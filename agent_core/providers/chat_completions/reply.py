@@ -56,6 +56,8 @@ class Reply:
             failures = {"content_filter": Failure.REFUSAL, "length": Failure.OUTPUT_LIMIT}
             detail = f"The answer was empty, with finish_reason {self._finish_reason!a}."
             raise ProviderError(failures.get(self._finish_reason or "", Failure.RETRY), detail)
+        if self._finish_reason == "length":
+            step["truncated"] = True
         if self._model:
             step["model"] = well_formed(self._model)
         if self._usage:

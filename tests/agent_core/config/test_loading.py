@@ -54,6 +54,7 @@ def test_variables_outrank_dotenv_which_outranks_the_file(read):
         ('[providers.main]\napikey = "k"', "Did you mean providers.main.api_key?"),
         ('[providers]\nmodel = "m"', "providers.model: This key belongs in a named table"),
         ("[lanes]\nzzz = 1", "The keys here are lease_secs, "),
+        ('[gateway]\npublic_url = "bot.example"', "starts with http:// or https://"),
         ("gateway = 1", "gateway: This should be a table"),
         ("[gateway]\nport = 70000", "gateway.port: Input should be less than or equal to 65535"),
         ("[gateway]\nport = true", "port takes a number"),
@@ -79,5 +80,10 @@ def test_a_fault_names_its_key_and_the_fix(read, toml, fault):
 def test_a_mistyped_variable_or_dotenv_line_is_a_fault_too(read):
     with pytest.raises(ConfigError, match=r"Did you mean lanes\?"):
         read("", LANEWAY_LANE__LEASE_SECS="5")
+    with pytest.raises(ConfigError, match=r"Did you mean LANEWAY_REDIS__URL\?"):
+        read("", LANEWAY_REDIS_URL="redis://localhost")
+    with pytest.raises(ConfigError, match=r"Did you mean LANEWAY_PROVIDERS__MAIN__API_KEY\?"):
+        read("", LANEWAY_PROVIDERS_MAIN_API_KEY="key")
+    assert read("", LANEWAY_GATEWAY_PORT="tcp://192.0.2.1:8420").gateway.port == 8420
     with pytest.raises(ConfigError, match="Line 2 is not NAME=value"):
         read("", "A=1\nOPENAI_API_KEY: sk-secret\n")

@@ -130,6 +130,8 @@ def test_a_draining_replica_is_not_ready_and_finishes_its_turns(deploy, model):
     site = deploy({"lanes.shutdown_grace_secs": 30})
     replica = site.start()
     pause = model.hold("nearly done")
+    model.hold("endless")
+    site.user(replica).send("endless")
     stream = site.user(replica).stream("nearly done")
     next(stream)
     pause.reached()
@@ -138,7 +140,8 @@ def test_a_draining_replica_is_not_ready_and_finishes_its_turns(deploy, model):
     until(lambda: replica.http.get("/ready").status_code == 503)
     pause.release()
     assert list(stream)[-1]["full_response"] == "echo: nearly done"
-    assert replica.process.wait(10) == 0
+    # A second signal gives up on the other turn.
+    assert (replica.stop(), len(replica.log("turn_handed_back"))) == (0, 1)
 
 
 def test_a_stop_sent_while_the_holder_is_dead_is_obeyed_by_its_successor(site, model):

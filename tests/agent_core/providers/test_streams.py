@@ -92,6 +92,11 @@ def test_text_is_read_from_each_kind_of_stream(user, model, step):
     assert model.asked == ["greet"]
 
 
+def test_an_answer_cut_by_the_output_limit_says_so(user, model):
+    model.on("long story", raw(text("Once upon", "length")))
+    assert user.post("long story").json().items() >= {"response": "Once upon", "truncated": True}.items()
+
+
 def test_an_emoji_split_between_chunks_is_whole_and_a_lone_half_is_replaced(user, model):
     model.on("emoji", raw(text("a\ud83d"), text("\ude42b\udc00"), text("\ud83d"), STOP))
     assert user.ask("emoji") == "a🙂b\ufffd\ufffd"

@@ -22,6 +22,15 @@ def total(lines: list[Line], unit: Unit = "EUR") -> int:
     return sum(line.cents for line in lines)
 '''
 
+IN_A_FOLDER = """
+from agent_core import skill
+from .._words import GREETING
+
+@skill(effect="read")
+def greet():
+    return GREETING
+"""
+
 
 def test_the_schema_comes_from_the_signature_less_the_context(user):
     tool = list_tools(user)["look_up"]
@@ -45,8 +54,13 @@ def test_an_entry_point_adds_skills_and_a_broken_plugin_costs_only_itself(deploy
     (site.home / "plugins" / "clash.py").write_text(
         "from agent_core import skill\n@skill\ndef memory_store(): ...\n"
     )
+    (site.home / "plugins" / "_words.py").write_text("GREETING = 'hello'\n")
+    (site.home / "plugins" / "folder").mkdir()
+    (site.home / "plugins" / "folder" / "__init__.py").write_text(IN_A_FOLDER)
     user = site.user(site.start(PYTHONPATH=str(package.parent)))
 
+    assert call_tool(user, "greet").content[0].text == "hello"
+    assert {"greet", "sum-lines"} <= set(user.replica.log("plugins_loaded")[0]["skills"])
     tool = list_tools(user)["sum-lines"]
     assert tool.input_schema["properties"]["unit"]["description"] == "Currency"
     assert tool.annotations.destructive_hint
@@ -71,6 +85,7 @@ def test_a_decorated_function_stays_callable():
         (lambda: skill(effect="write", name="x")(lambda: None), "read, local or external"),
         (lambda: skill(name="has spaces")(lambda: None), "ASCII letters"),
         (lambda: skill(name="x")(lambda *rest: None), "every argument by name"),
+        (lambda: skill(name="x")(lambda self: None), "is a method"),
         (lambda: skill("read"), "effect by name"),
     ],
 )

@@ -20,6 +20,14 @@ def test_a_waiting_caller_gets_the_answer(user):
     }
 
 
+def test_the_body_names_the_session_in_either_spelling_over_the_header(user):
+    for field in ("session", "session_id"):
+        assert (
+            user.post("hello", headers={"X-Session-Id": "header"}, **{field: "body"}).json()["session"]
+            == "body"
+        )
+
+
 def test_an_asynchronous_turn_is_followed_on_any_replica(user, elsewhere, model):
     pause = model.hold("later")
     accepted = user.post("later", headers={"Prefer": "wait=0, respond-async"})

@@ -41,9 +41,10 @@ def test_config_check_reports_every_fault(deploy, tmp_path):
         (["serve"], {"LANEWAY_GATEWAY__PROT": "1"}, "Did you mean gateway.port?"),
         (["serve", "--config", "absent.toml"], {}, "absent.toml: Cannot read it"),
         (["serve", "--port", "0"], {"LANEWAY_SECRET_KEY": "short"}, "32 characters"),
+        (["serve"], {"LANEWAY_REDIS_URL": "redis://localhost"}, "LANEWAY_REDIS__URL"),
         (["token", "create", "a:b"], {}, "A principal's name has"),
     ],
-    ids=["public bind", "typo", "missing file", "short key", "bad name"],
+    ids=["public bind", "typo", "missing file", "short key", "one underscore", "bad name"],
 )
 def test_a_mistake_gets_its_cause_and_no_traceback(shared, arguments, variables, cause):
     ended = shared.run(*arguments, **variables)
