@@ -90,7 +90,8 @@ def _export_dotenv(file: Path) -> None:
         if line.key and line.value:
             variables[line.key] = line.value
     for name, value in variables.items():
-        os.environ.setdefault(name, value)
+        # As bytes, since the locale may be one that cannot spell the value.
+        os.environb.setdefault(name.encode(), value.encode())
 
 
 def _override(table: Json, path: Sequence[str], value: object) -> None:
