@@ -433,6 +433,442 @@ paths:
               required: true
               schema:
                 type: integer
+  /telegram:
+    post:
+      operationId: receive_update_telegram
+      summary: An update, in the platform's own form.
+      security: []
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /telegram/{name}:
+    post:
+      operationId: receive_update_telegram_named
+      summary: An update, in the platform's own form.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of [channels.NAME].
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /whatsapp:
+    get:
+      operationId: answer_handshake_whatsapp
+      summary: The platform's check of this address.
+      security: []
+      responses:
+        '200':
+          description: The challenge.
+          content:
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: receive_update_whatsapp
+      summary: An update, in the platform's own form.
+      security: []
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /whatsapp/{name}:
+    get:
+      operationId: answer_handshake_whatsapp_named
+      summary: The platform's check of this address.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of [channels.NAME].
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The challenge.
+          content:
+            text/plain:
+              schema:
+                type: string
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: receive_update_whatsapp_named
+      summary: An update, in the platform's own form.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of [channels.NAME].
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Stored'
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /hooks/{name}:
+    post:
+      operationId: receive_event
+      summary: Deliver a signed event. The body is the sender's own; docs/hooks.md has the schemes.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of a [hooks.NAME] table.
+        required: true
+        schema:
+          type: string
+      - name: webhook-id
+        in: header
+        description: 'Scheme `standard`: the event''s id.'
+        required: false
+        schema:
+          type: string
+      - name: webhook-timestamp
+        in: header
+        description: 'Scheme `standard`: seconds since 1970.'
+        required: false
+        schema:
+          type: string
+      - name: webhook-signature
+        in: header
+        description: 'Scheme `standard`: signatures, between spaces.'
+        required: false
+        schema:
+          type: string
+      - name: X-Hub-Signature-256
+        in: header
+        description: 'Scheme `github`: the signature.'
+        required: false
+        schema:
+          type: string
+      - name: X-GitHub-Event
+        in: header
+        description: 'Scheme `github`: the kind of event.'
+        required: false
+        schema:
+          type: string
+      - name: X-Signature-256
+        in: header
+        description: Scheme `hmac-sha256`, unless the hook names another.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Stored, seen before, or skipped by the hook's filter.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HookReceipt'
+        '400':
+          description: The hook's filter failed on this event.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The signature is missing or wrong, or its timestamp is stale.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No hook has this name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: The hook is over its quota, or this address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or no model is set up.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
 components:
   schemas:
     Accepted:
@@ -459,10 +895,18 @@ components:
         status:
           enum:
           - ok
+          - starting
           - down
           - not_configured
           title: Status
           type: string
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Why a channel is down.
+          title: Error
       required:
       - status
       title: Component
@@ -517,6 +961,26 @@ components:
       required:
       - status
       title: Health
+      type: object
+    HookReceipt:
+      properties:
+        status:
+          enum:
+          - accepted
+          - duplicate
+          - skipped
+          title: Status
+          type: string
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The turn's id, unless the event was skipped.
+          title: Id
+      required:
+      - status
+      title: HookReceipt
       type: object
     Message:
       description: Inbound enforces what the schemas here state, with the same words on every transport.
@@ -655,6 +1119,16 @@ components:
       - cancelled
       title: Status
       type: string
+    Stored:
+      properties:
+        status:
+          const: ok
+          title: Status
+          type: string
+      required:
+      - status
+      title: Stored
+      type: object
     Turn:
       properties:
         id:

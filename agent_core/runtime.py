@@ -14,8 +14,11 @@ from agent_core.config.faults import Fault
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
-from agent_core.lanes.runner import Handler, Runner
+from agent_core.lanes.relay import Relay
+from agent_core.lanes.runner import Runner
+from agent_core.lanes.specs import RELAY
 from agent_core.lanes.worker import Worker
+from agent_core.media.store import MediaStore
 from agent_core.memory.notes import Notes
 from agent_core.memory.skills import memory_skills
 from agent_core.providers.chat_completions.provider import ChatCompletions
@@ -24,7 +27,7 @@ from agent_core.providers.settings import HOW_TO_SET_UP
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills import direct
-from agent_core.skills.plugins import load_plugins
+from agent_core.skills.plugins import plugin_skills
 from agent_core.skills.policy import Policy
 from agent_core.skills.protocol import Skill
 from agent_core.skills.toolbox import Toolbox
@@ -34,6 +37,7 @@ from agent_core.store.store import Store
 from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
 from agent_core.turn import chat
+from agent_core.turn.accounts import Accounts
 from agent_core.turn.handler import TurnHandler
 
 BUILT_IN_NAMES = ("memory_store", "memory_recall", "agent_chat")
@@ -51,10 +55,14 @@ class Runtime:
     chat: chat.Chat
     toolbox: Toolbox
     direct_calls: direct.DirectCalls
+    http: aiohttp.ClientSession
+    runner: Runner
+    turns: TurnHandler
+    media: MediaStore
 
 
 def find_plugin_skills(settings: CoreSettings, home: Path) -> tuple[list[Skill], list[Fault]]:
-    skills, faults = load_plugins(home, BUILT_IN_NAMES)
+    skills, faults = plugin_skills(home, BUILT_IN_NAMES)
     known = [*BUILT_IN_NAMES, *(skill.name for skill in skills)]
     for name in settings.roles.member.skills:
         if name not in known:
@@ -73,14 +81,18 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
     async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http:
         model = _build_model(settings, http, metrics)
         toolbox = _build_toolbox(settings, home, services, metrics)
-        handlers: dict[str, Handler] = {
-            chat.KIND: TurnHandler(model, toolbox, settings.agent, settings.sessions, services.redact),
-            direct.KIND: direct.SkillCallHandler(toolbox),
-        }
+        media = MediaStore(services.store, settings.media)
+        accounts = Accounts(services.people, services.strangers)
+        turns = TurnHandler(
+            model, toolbox, settings.agent, settings.sessions, media, accounts, services.redact
+        )
         shards, lanes = services.shards, services.lanes
         hints = Hints(services.store)
         claims = Claims(shards)
-        runner = Runner(shards, claims, handlers, services.tokens.principal, settings.lanes, metrics)
+        runner = Runner(shards, claims, services.tokens.principal, settings.lanes, metrics)
+        runner.handle(chat.KIND, turns)
+        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox))
+        runner.handle(RELAY, Relay(lanes, settings.lanes))
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes.max_in_flight)
         feeds = Feeds(shards, lanes, hints)
         direct_calls = direct.DirectCalls(toolbox, worker, feeds, settings.lanes.longest_wait_secs)
@@ -101,6 +113,10 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 chat.Chat(worker, lanes, model),
                 toolbox,
                 direct_calls,
+                http,
+                runner,
+                turns,
+                media,
             )
         finally:
             await worker.drain(grace_secs=0)

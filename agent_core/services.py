@@ -1,11 +1,13 @@
 """Opens the store, and builds the services that a replica and a command both use."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent_core.chats.people import People
+from agent_core.chats.strangers import Strangers
 from agent_core.config.secret_key import ensure_secret_key
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.identity.pairing import Pairing
@@ -13,6 +15,7 @@ from agent_core.identity.quota import Quotas
 from agent_core.identity.tokens import Tokens
 from agent_core.lanes.dead_letters import DeadLetters
 from agent_core.lanes.lanes import Lanes
+from agent_core.lanes.posts import Posts
 from agent_core.lanes.shards import Shards
 from agent_core.safety.redaction import Redactor
 from agent_core.settings import CoreSettings
@@ -33,14 +36,20 @@ class Services:
     shards: Shards
     lanes: Lanes
     dead_letters: DeadLetters
+    posts: Posts
+    people: People
+    strangers: Strangers
 
 
 @asynccontextmanager
-async def open_services(settings: CoreSettings, home: Path) -> AsyncIterator[Services]:
+async def open_services(
+    settings: CoreSettings, home: Path, secrets: Iterable[str] = ()
+) -> AsyncIterator[Services]:
+    """`secrets` are redacted along with those in the settings."""
     secret_key = ensure_secret_key(home)
     provider = settings.choose_provider()
     redact = Redactor(
-        [secret_key.value, *settings.secrets(), *(provider.settings.secrets() if provider else ())]
+        [secret_key.value, *secrets, *settings.secrets(), *(provider.settings.secrets() if provider else ())]
     )
     configure_logs(settings.log, redact)
 
@@ -60,6 +69,7 @@ async def open_services(settings: CoreSettings, home: Path) -> AsyncIterator[Ser
         except StoreUnavailable as error:
             cause = redact(str(error.__cause__)) or "it did not answer in time"
             raise SetupError(f"Cannot use the Redis that redis.url names: {cause}") from None
+        lanes = Lanes(shards, settings.lanes)
         yield Services(
             store=store,
             embedded=embedded,
@@ -68,6 +78,9 @@ async def open_services(settings: CoreSettings, home: Path) -> AsyncIterator[Ser
             pairing=Pairing(store, secret_key),
             quotas=Quotas(store),
             shards=shards,
-            lanes=Lanes(shards, settings.lanes),
+            lanes=lanes,
             dead_letters=DeadLetters(shards),
+            posts=Posts(shards, settings.lanes),
+            people=People(store, secret_key),
+            strangers=Strangers(store, lanes),
         )

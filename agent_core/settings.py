@@ -5,6 +5,8 @@ from pydantic import Field
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.section import Section
 from agent_core.lanes.settings import LaneSettings
+from agent_core.media.store import MediaSettings
+from agent_core.media.transcription import TranscriptionSettings
 from agent_core.memory.notes import MemorySettings
 from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
 from agent_core.sessions.history import SessionSettings
@@ -25,6 +27,8 @@ class CoreSettings(Section):
     roles: RolesSettings = RolesSettings()
     skills: SkillSettings = SkillSettings()
     memory: MemorySettings = MemorySettings()
+    media: MediaSettings = MediaSettings()
+    transcription: TranscriptionSettings = TranscriptionSettings()
     log: LogSettings = LogSettings()
 
     def choose_provider(self) -> ChosenProvider | None:

@@ -11,9 +11,11 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 
 from agent_core.errors import NotFound
+from gateway.api.channels import operations_for
 from gateway.api.edge import Edge
 from gateway.api.routes import OPERATIONS, PROBES, build_routes
 from gateway.api.websocket import chat_socket
+from gateway.channels.configured import BUILT_IN
 from gateway.errors import MethodNotAllowed, error_response
 from gateway.guards.flood import FloodGuard
 from gateway.guards.origin import OriginGuard
@@ -24,6 +26,8 @@ from gateway.mcp.endpoint import McpEndpoint
 def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
     routes: list[BaseRoute] = [*build_routes(edge, PROBES if probes_only else OPERATIONS)]
     if not probes_only:
+        for plugged_in in {type(line.channel) for line in edge.channels.lines.all} - {*BUILT_IN.values()}:
+            routes += build_routes(edge, operations_for(plugged_in))
         routes += [WebSocketRoute("/ws/chat", partial(chat_socket, edge)), Route("/mcp", mcp)]
     strangers = FloodGuard(edge.settings.unauthorized_rate_limit_per_minute, "requests without a valid token")
     app = Starlette(

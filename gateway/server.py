@@ -24,6 +24,7 @@ from agent_core.tasks import Tasks
 from gateway.api.edge import Edge
 from gateway.api.websocket import MAX_FRAME_BYTES
 from gateway.app import build_app
+from gateway.channels.configured import configure_channels
 from gateway.guards.arrival import BoundedHttp
 from gateway.mcp.endpoint import McpEndpoint
 from gateway.settings import GatewaySettings, Settings
@@ -57,6 +58,7 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         log.info("draining", grace_secs=self._grace_secs, to_hurry="signal again")
         self._edge.vitals.draining = True
+        await self._edge.channels.stop_listening()
         await self._edge.runtime.worker.drain(self._grace_secs)
         await self._edge.open_calls.close()
         await super().shutdown(sockets)
@@ -69,12 +71,14 @@ async def serve(
     announce: Callable[[Edge, str], Awaitable[None]],
 ) -> None:
     settings.check_bind()
+    channels = configure_channels(settings, home)
+    secrets = [secret for channel in channels.values() for secret in channel.settings.secrets()]
     with _bind(settings.gateway) as listener:
         async with (
-            open_services(settings, home) as services,
+            open_services(settings, home, secrets) as services,
             open_runtime(settings, home, services) as runtime,
         ):
-            edge = Edge.around(runtime, settings.gateway)
+            edge = Edge.around(runtime, settings, channels)
             mcp = McpEndpoint(edge, settings.lanes.longest_wait_secs)
             app = build_app(edge, mcp, probes_only=role == "worker")
             server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)
@@ -87,6 +91,8 @@ async def serve(
                 await edge.vitals.refresh()
                 if role != "edge":
                     runtime.worker.start_claiming()
+                if role != "worker":
+                    edge.channels.start_listening()
                 url = _url_of(listener)
                 log.info("serving", url=url, role=role, redis="embedded" if services.embedded else "external")
                 await announce(edge, url)
@@ -94,6 +100,7 @@ async def serve(
                 gc.freeze()
                 await server.serve([listener])
             finally:
+                await edge.channels.close()
                 await loops.cancel()
     log.info("stopped")
     # Nothing is left to save, and a plugin's task or thread may refuse to end.

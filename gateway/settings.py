@@ -12,6 +12,8 @@ from agent_core.config.loading import load_settings
 from agent_core.config.section import HeaderSecret, Section, Words
 from agent_core.lanes.settings import MAX_RETENTION_SECS
 from agent_core.settings import CoreSettings
+from agent_core.text import Json
+from gateway.hooks.settings import HookSettings
 
 MAX_RATE = 10**9
 
@@ -58,6 +60,9 @@ class GatewaySettings(Section):
 
 class Settings(CoreSettings):
     gateway: GatewaySettings = GatewaySettings()
+    # Each is checked by its kind, which a plugin may define: see channels/configured.py.
+    channels: dict[str, Json] = Field(default_factory=dict, repr=False)
+    hooks: dict[str, HookSettings] = Field(default_factory=dict)
 
     def check_bind(self) -> None:
         if not (is_loopback(self.gateway.host) or self.gateway.allow_public_bind):

@@ -30,7 +30,8 @@ class ConfigError(SetupError):
         self.faults = faults
 
 
-def explain(error: ValidationError, model: type[Section]) -> ConfigError:
+def explain(error: ValidationError, model: type[Section], table: str | None = None) -> ConfigError:
+    """`table` is where `model` stands in the file, unless that is the top."""
     faults = []
     for detail in error.errors(include_url=False, include_input=False):
         path = tuple(str(part) for part in detail["loc"])
@@ -39,16 +40,20 @@ def explain(error: ValidationError, model: type[Section]) -> ConfigError:
                 message = f"Unknown key. {_suggest(path, model)}"
             case "model_type" | "dict_type":
                 message = _not_a_table(path, model)
+            case "missing":
+                message = "It is required."
             case "url_parsing" | "url_scheme":
                 message = "It should be an address that starts with http:// or https://."
             case _:
                 message = detail["msg"].removeprefix("Value error, ") + "."
-        faults.append(Fault(".".join(path) or "config", message))
+        faults.append(Fault(".".join([table, *path] if table else path) or "config", message))
     return ConfigError(*faults)
 
 
 def known_keys(annotation: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    if get_origin(annotation) is dict:
+    if annotation is Any:
+        yield path
+    elif get_origin(annotation) is dict:
         yield from known_keys(get_args(annotation)[1], (*path, ANY_NAME))
     elif isinstance(annotation, type) and issubclass(annotation, Section):
         for name, field in annotation.model_fields.items():
@@ -73,6 +78,6 @@ def _suggest(path: tuple[str, ...], model: type[Section]) -> str:
 
 def _not_a_table(path: tuple[str, ...], model: type[Section]) -> str:
     *table, typed = path
-    if (*table, ANY_NAME, typed) in known_keys(model):
-        return f"This key belongs in a named table, such as [{'.'.join(table)}.main]."
+    if {(*table, ANY_NAME, typed), (*table, ANY_NAME, ANY_NAME)} & set(known_keys(model)):
+        return f"This key belongs in a named table, written [{'.'.join(table)}.{ANY_NAME}]."
     return f"This should be a table, written [{'.'.join(path)}]."

@@ -48,7 +48,7 @@ def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[
 
 def _refuse_single_underscores(name: str, model: type[Section]) -> None:
     for key in sorted(known_keys(model), key=len, reverse=True):
-        pattern = "_".join("(.+)" if part == ANY_NAME else f"({part})" for part in key)
+        pattern = "_".join("(.+?)" if part == ANY_NAME else f"({part})" for part in key)
         if len(key) > 1 and (match := re.fullmatch(pattern, name.removeprefix(PREFIX), re.IGNORECASE)):
             raise ConfigError(
                 Fault(name, f"Unknown variable. Did you mean {PREFIX}{'__'.join(match.groups())}?")
@@ -90,8 +90,8 @@ def _export_dotenv(file: Path) -> None:
         if line.key and line.value:
             variables[line.key] = line.value
     for name, value in variables.items():
-        # As bytes, since the locale may be one that cannot spell the value.
-        os.environb.setdefault(name.encode(), value.encode())
+        # The locale may be one that cannot spell the value.
+        os.environ.setdefault(name, os.fsdecode(value.encode()))
 
 
 def _override(table: Json, path: Sequence[str], value: object) -> None:

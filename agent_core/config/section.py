@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import orjson
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, SecretStr, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    HttpUrl,
+    SecretStr,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 
@@ -26,6 +34,13 @@ def _fit_for_header(secret: SecretStr) -> SecretStr:
     return SecretStr(value)
 
 
+def _holds_no_secret(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password or url.query:
+        raise ValueError("It takes no user, password or query. The key has a setting of its own")
+    return url
+
+
+BaseUrl = Annotated[HttpUrl, AfterValidator(_holds_no_secret)]
 Words = Annotated[list[str], BeforeValidator(_split)]
 HeaderSecret = Annotated[SecretStr, AfterValidator(_fit_for_header)]
 
@@ -46,7 +61,10 @@ class Section(BaseModel):
     def secrets(self) -> Iterator[str]:
         """Every secret value in this section and below, for redaction."""
         for _, value in self:
-            for item in value.values() if isinstance(value, dict) else [value]:
+            items = (
+                value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+            )
+            for item in items:
                 if isinstance(item, SecretStr):
                     yield item.get_secret_value()
                 elif isinstance(item, Section):

@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 import orjson
 
-from agent_core.lanes.jobs import Claim, Job, Outcome, pair_up
+from agent_core.lanes.jobs import Claim, Job, Outcome, QueueMode, pair_up
 from agent_core.lanes.shards import Shards
+from agent_core.lanes.specs import sequels
 from agent_core.store.keys import Slot
 from agent_core.store.scripts import Script
 from agent_core.text import Json, to_json
@@ -16,12 +17,14 @@ from agent_core.text import Json, to_json
 CLAIM = Script(__package__, "claim", "queue")
 RENEW = Script(__package__, "renew", "queue")
 RECORD = Script(__package__, "record", "frames", "queue")
-FINISH = Script(__package__, "finish", "frames", "queue", "ending")
+FINISH = Script(__package__, "finish", "frames", "queue", "ending", "starting")
+MERGE = Script(__package__, "merge", "frames", "queue", "ending")
 RELEASE = Script(__package__, "release", "queue")
 
 # A job with this many deaths runs as its replica's only suspect. One more makes it a dead letter.
 SUSPECT_DEATHS = 2
 LAST_CHANCE_MS = 800
+MAX_MERGED = 20
 Standing = Literal["held", "stop", "lost"]
 
 
@@ -38,11 +41,11 @@ def new_fence() -> str:
 
 
 def parse_claim(briefing: Sequence[Any], fence: str) -> Claim:
-    job_id, fields, journal, spans, now_ms = briefing
+    job_id, fields, journal, spans, now_ms, behind = briefing
     job = Job.parse(job_id, pair_up(fields))
     entries = {name: orjson.loads(entry) for name, entry in pair_up(journal).items()}
     log = {index: record for first, records in spans for index, record in enumerate(records, first)}
-    return Claim(job, fence, entries, log, (now_ms - job.accepted_at_ms) / 1000)
+    return Claim(job, fence, entries, log, (now_ms - job.accepted_at_ms) / 1000, behind)
 
 
 class Claims:
@@ -87,6 +90,17 @@ class Claims:
         )
         return standing
 
+    async def merge(self, claim: Claim, step: int, modes: Sequence[QueueMode]) -> list[Json] | None:
+        taken = await self._shards.run(
+            MERGE,
+            self._shards.of_lane(claim.job.lane),
+            **_held(claim),
+            step=step,
+            modes={mode.value: True for mode in modes},
+            most=MAX_MERGED,
+        )
+        return None if taken is None else list(map(orjson.loads, taken))
+
     async def finish(self, claim: Claim, live: Json | None, outcome: Outcome) -> bool:
         return bool(
             await self._shards.run(
@@ -100,6 +114,7 @@ class Claims:
                 append=outcome.append,
                 window=outcome.append and to_json(_spans(outcome.append.window)),
                 new_log=outcome.new_log,
+                sequels=sequels(claim.job.lane, outcome.then, self._shards),
             )
         )
 

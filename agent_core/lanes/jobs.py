@@ -29,18 +29,57 @@ class Stopped(LanewayError):
         super().__init__("The turn was stopped.")
 
 
+class Postponed(LanewayError):
+    """Raised by a handler: the job keeps its place, holds no worker, and runs again after `secs`."""
+
+    code = "postponed"
+
+    def __init__(self, secs: float) -> None:
+        super().__init__(f"The job goes on in {secs:g} seconds.")
+        self.secs = secs
+
+
 @dataclass(frozen=True)
 class Dedupe:
-    """For `secs`, a job with this key in this lane is a repeat, and must have the same `content`."""
+    """For `secs`, a job with this key, or the key `also`, in this lane is a repeat.
+
+    With `content`, a caller is retrying: it must send the same, and a failed job runs again.
+    Without, a platform is redelivering: the repeat is dropped, whatever became of the first.
+    """
 
     key: str
-    content: str
+    content: str | None
     secs: int
+    also: str | None = None
+
+
+class QueueMode(StrEnum):
+    """What a job does about its owner's job ahead of it."""
+
+    FOLLOWUP = auto()
+    COLLECT = auto()
+    STEER = auto()
+    INTERRUPT = auto()
+
+
+@dataclass(frozen=True)
+class Merging:
+    """`mode` holds unless the owner has chosen another. Jobs of one `bundle` merge in any mode.
+
+    A `straggler` is taken only while another job of its bundle is in the lane.
+    """
+
+    mode: QueueMode
+    bundle: str | None = None
+    straggler: bool = False
 
 
 @dataclass(frozen=True)
 class NewJob:
-    """With `result` it is answered already: it passes the queue, and may stop the job `stops`."""
+    """With `result` it is answered already, and passes the queue.
+
+    It may then stop the job `stops`, set its owner's mode to `chooses`, and start the jobs `then`.
+    """
 
     lane: str
     kind: str
@@ -49,6 +88,10 @@ class NewJob:
     dedupe: Dedupe | None = None
     result: Json | None = None
     stops: str | None = None
+    chooses: QueueMode | None = None
+    then: Sequence["NewJob"] = ()
+    merging: Merging | None = None
+    max_queued: int | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +138,7 @@ class Claim:
     journal: dict[str, Json]
     log: dict[int, str]
     waited_secs: float
+    jobs_behind: int
 
 
 @dataclass(frozen=True)
@@ -109,12 +153,16 @@ class Append:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`cause` is the operator's account of a failure, which the sender does not see."""
+    """`cause` is the operator's account of a failure, which the sender does not see.
+
+    The jobs `then` are stored in the same step as the result.
+    """
 
     result: Json
     cause: str | None = None
     append: Append | None = None
     new_log: bool = False
+    then: Sequence[NewJob] = ()
 
     @property
     def status(self) -> Status:

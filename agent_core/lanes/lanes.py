@@ -1,22 +1,22 @@
 """The senders' side of the lanes: accept a job, look at it, stop it."""
 
 import asyncio
-import hashlib
 from dataclasses import dataclass
 from typing import cast
 
 import orjson
 
-from agent_core.errors import KeyReused, LanewayError, QueueFull
+from agent_core.errors import KeyReused, LanewayError, NotFound, QueueFull
 from agent_core.lanes.claims import parse_claim
-from agent_core.lanes.jobs import Claim, Job, NewJob, Status
+from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Claim, Job, NewJob, QueueMode, Status
 from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
-from agent_core.store.keys import Key, address
+from agent_core.lanes.specs import sequels, spec_of
+from agent_core.store.keys import Key
 from agent_core.store.scripts import Script
 from agent_core.text import Json, to_json
 
-ACCEPT = Script(__package__, "accept", "frames", "queue", "ending")
+ACCEPT = Script(__package__, "accept", "frames", "queue", "ending", "starting")
 STOP = Script(__package__, "stop", "frames", "queue", "ending")
 PEEK = Script(__package__, "peek")
 BACKLOG = Script(__package__, "backlog")
@@ -37,7 +37,11 @@ class Receipt:
 
 @dataclass(frozen=True)
 class LaneState:
+    """`mode` is the one that the asking owner has chosen."""
+
     first_job: str | None
+    first_owner: str | None
+    mode: QueueMode | None
     running: bool
     waiting: int
     messages: int
@@ -57,7 +61,7 @@ class Lanes:
         self._settings = settings
 
     async def accept(
-        self, job: NewJob, fence: str | None, refusal: LanewayError | None
+        self, job: NewJob, fence: str | None = None, refusal: LanewayError | None = None
     ) -> tuple[Receipt, Claim | None]:
         """With `fence`, a free lane is claimed too. `refusal` is raised unless the job joins its twin."""
         if refusal and not job.dedupe:
@@ -65,19 +69,13 @@ class Lanes:
         verdict, *details = await self._shards.run(
             ACCEPT,
             self._shards.of_lane(job.lane),
-            lane=job.lane,
-            job=self._shards.new_job_id(job.lane),
-            kind=job.kind,
-            owner=job.owner.name,
-            payload=to_json(job.payload),
-            digest=_digest(job.dedupe.content) if job.dedupe else "",
-            seen=job.dedupe and _digest(address(job.lane, job.dedupe.key)),
-            seen_secs=job.dedupe and job.dedupe.secs,
-            keep_secs=max(self._settings.retention_secs, job.dedupe.secs if job.dedupe else 0),
+            new=spec_of(job, self._shards),
             accepted=to_json({"type": "accepted", "id": job.dedupe and job.dedupe.key}),
             result=job.result and to_json(job.result),
+            status=job.result and STATUS_OF_LAST_FRAME[job.result["type"]],
             stops=job.stops,
-            max_queued=self._settings.max_queued,
+            chooses=job.chooses,
+            sequels=sequels(job.lane, job.then, self._shards),
             join_only=refusal is not None,
             fence=fence,
         )
@@ -85,9 +83,11 @@ class Lanes:
             raise refusal
         if verdict == "conflict":
             raise KeyReused("This idempotency key was first used with a different message.")
+        if verdict == "stray":
+            raise NotFound("The rest of this job's bundle is not in the lane.")
         if verdict == "full":
-            message = f"This session already has {self._settings.max_queued} messages waiting."
-            raise QueueFull(message, retry_after=5)
+            most = job.max_queued or self._settings.max_queued
+            raise QueueFull(f"This session already has {most} messages waiting.", retry_after=5)
         job_id, status, result, position, briefing = details
         receipt = Receipt(
             job_id=job_id,
@@ -109,17 +109,14 @@ class Lanes:
     async def stop(self, lane: str, job_id: str) -> None:
         await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)
 
-    async def peek(self, lane: str) -> LaneState:
-        first, queued, held, messages, position = await self._shards.run(
-            PEEK, self._shards.of_lane(lane), lane=lane
+    async def peek(self, lane: str, owner: str = "") -> LaneState:
+        first, first_owner, mode, queued, held, messages, position = await self._shards.run(
+            PEEK, self._shards.of_lane(lane), lane=lane, owner=owner
         )
-        return LaneState(first, bool(held), queued - held, messages, position)
+        chosen = QueueMode(mode) if mode else None
+        return LaneState(first, first_owner, chosen, bool(held), queued - held, messages, position)
 
     async def backlog(self) -> Backlog:
         shards = await asyncio.gather(*(self._shards.run(BACKLOG, slot) for slot in self._shards.slots))
         waiting, ages_ms, dead_letters = zip(*shards, strict=True)
         return Backlog(sum(waiting), max(ages_ms) / 1000, sum(dead_letters))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count, takewhile
 from typing import TypeVar
 
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.lanes.claims import Claims, Standing
-from agent_core.lanes.jobs import Claim, Outcome, Stopped
+from agent_core.lanes.jobs import Claim, Outcome, QueueMode, Stopped
 from agent_core.store.store import outlast_outage
 from agent_core.tasks import Tasks
 from agent_core.text import Json
@@ -51,6 +52,20 @@ class Lease:
         await self._write(entries, frames)
         if self.interruption.done():
             raise self.interruption.result()
+
+    async def merge(self, step: int, modes: Sequence[QueueMode]) -> None:
+        """Take over the owner's waiting jobs that are in these modes or in this job's bundle."""
+        taken = await self._persist(lambda: self._claims.merge(self.claim, step, modes))
+        if taken is None:
+            self.heed("lost")
+            raise self.interruption.result()
+        self.journal.update({f"merged:{number}": entry for number, entry in enumerate(taken)})
+
+    def payloads(self) -> list[tuple[int, Json]]:
+        """The job's own and those merged into it, each with the step before which it came."""
+        names = takewhile(self.journal.__contains__, (f"merged:{number}" for number in count()))
+        merged = [(self.journal[name]["step"], self.journal[name]["payload"]) for name in names]
+        return [(0, self.job.payload), *merged]
 
     def stream(self, text: str, batch_secs: float) -> None:
         """Publish text to listeners with the next write, or after `batch_secs` at the latest."""

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
 import structlog
@@ -11,7 +11,7 @@ import structlog
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.identity.principals import Principal
 from agent_core.lanes.claims import SUSPECT_DEATHS, Claims
-from agent_core.lanes.jobs import Claim, Outcome, Status, Stopped
+from agent_core.lanes.jobs import Claim, Outcome, Postponed, Status, Stopped
 from agent_core.lanes.lease import Lease, LeaseLost
 from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
@@ -41,14 +41,14 @@ class Runner:
         self,
         shards: Shards,
         claims: Claims,
-        handlers: Mapping[str, Handler],
         find_principal: Callable[[str], Awaitable[Principal]],
         settings: LaneSettings,
         metrics: Metrics,
     ) -> None:
         self._shards = shards
         self._claims = claims
-        self._handlers = handlers
+        self._handlers: dict[str, Handler] = {}
+        self._untimed: set[str] = set()
         self._find_principal = find_principal
         self._settings = settings
         self._metrics = metrics
@@ -56,13 +56,19 @@ class Runner:
         self._tasks = Tasks()
         metrics.in_flight.set_function(self._leases.__len__)
 
+    def handle(self, kind: str, handler: Handler, *, timed: bool = True) -> None:
+        """A handler that is not `timed` as a turn must bound its own waits."""
+        self._handlers[kind] = handler
+        if not timed:
+            self._untimed.add(kind)
+
     async def run(self, claim: Claim, owner: Principal | None) -> Json | None:
         """The job's result, or None if it went to another holder. Never raises for the job's own faults."""
         job = claim.job
         structlog.contextvars.clear_contextvars()
-        structlog.contextvars.bind_contextvars(turn_id=job.id, principal=job.owner)
+        structlog.contextvars.bind_contextvars(turn_id=job.id, kind=job.kind, principal=job.owner)
         if (handler := self._handlers.get(job.kind)) is None:
-            log.warning("turn_left_for_a_newer_release", kind=job.kind)
+            log.warning("turn_left_for_a_newer_release")
             await self.hand_back(job.lane, claim.fence, UNKNOWN_KIND_DELAY_SECS)
             return None
         if job.attempts == 1:
@@ -126,12 +132,13 @@ class Runner:
 
         # A task of its own, so that the lane moves on even if the handler ignores its cancellation.
         work = self._tasks.spawn(self._attempt(lease, handler, owner))
-        timeout = self._settings.turn_timeout_secs
+        limit = self._settings.turn_timeout_secs
+        timeout = None if lease.job.kind in self._untimed else limit
         endings: list[asyncio.Future[Any]] = [work, lease.interruption]
         await asyncio.wait(endings, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         if work.done() and not work.cancelled():
             return work.result()
-        lease.interrupt(LanewayError(f"The turn took longer than {timeout:g} seconds.", code="turn_timeout"))
+        lease.interrupt(LanewayError(f"The turn took longer than {limit:g} seconds.", code="turn_timeout"))
         work.cancel()
         await asyncio.wait([work], timeout=1)
         return lease.interruption.result()
@@ -151,6 +158,9 @@ class Runner:
             return LanewayError("Laneway failed while running the turn. Its log has the cause.")
 
     async def _commit(self, lease: Lease, handler: Handler, ending: Outcome | LanewayError) -> Outcome | None:
+        if isinstance(ending, Postponed):
+            await self.hand_back(lease.job.lane, lease.claim.fence, ending.secs)
+            return None
         if not isinstance(ending, HandedBack | LeaseLost):
             outcome = ending if isinstance(ending, Outcome) else handler.cut_short(lease, ending)
             if await lease.finish(outcome):

@@ -14,6 +14,15 @@ MAX_STORED_FRAMES = 512
 JOB_ID = re.compile(r"[0-9a-f]{26}")
 
 
+def beside(lane: str, name: str) -> str:
+    """A lane in the same shard as `lane`, so that one script can write to both."""
+    return f"{_root(lane)}/{name}"
+
+
+def _root(lane: str) -> str:
+    return lane.partition("/")[0]
+
+
 class Shards:
     def __init__(self, store: Store, count: int, settings: LaneSettings) -> None:
         self.store = store
@@ -22,6 +31,7 @@ class Shards:
             "lease_ms": round(settings.lease_secs * 1000),
             "retention_secs": settings.retention_secs,
             "dead_letter_secs": settings.dead_letter_retention_secs,
+            "max_queued": settings.max_queued,
             "max_frames": MAX_STORED_FRAMES,
         }
 
@@ -41,4 +51,4 @@ class Shards:
         return await self.store.run(script, slot, **self._limits, **args)
 
     def _number(self, lane: str) -> int:
-        return zlib.crc32(lane.encode()) % len(self.slots)
+        return zlib.crc32(_root(lane).encode()) % len(self.slots)

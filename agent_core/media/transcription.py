@@ -6,9 +6,9 @@ import json
 
 import aiohttp
 import structlog
-from pydantic import Field, HttpUrl, field_validator
+from pydantic import Field
 
-from agent_core.config.section import HeaderSecret, Section
+from agent_core.config.section import BaseUrl, HeaderSecret, Section
 from agent_core.media.errors import Unusable
 from agent_core.providers.chat_completions.failures import classify
 from agent_core.providers.model import PASSING
@@ -29,16 +29,9 @@ log = structlog.get_logger()
 
 
 class TranscriptionSettings(Section):
-    base_url: HttpUrl | None = None
+    base_url: BaseUrl | None = None
     api_key: HeaderSecret | None = None
     model: str = Field("gpt-transcribe", min_length=1)
-
-    @field_validator("base_url")
-    @classmethod
-    def _holds_no_secret(cls, url: HttpUrl | None) -> HttpUrl | None:
-        if url and (url.username or url.password or url.query):
-            raise ValueError("It takes no user, password or query. Put the key in api_key")
-        return url
 
     @property
     def endpoint(self) -> str:
@@ -52,13 +45,12 @@ class Transcriber:
         key = settings.api_key
         self._headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
 
-    @property
-    def enabled(self) -> bool:
-        return bool(self._settings.base_url or self._settings.api_key)
+    def check_ready(self) -> None:
+        if not (self._settings.base_url or self._settings.api_key):
+            raise Unusable("I am not set up to listen to voice notes.")
 
     async def transcribe(self, data: bytes, mime_type: str | None) -> str:
-        if not self.enabled:
-            raise Unusable("I am not set up to listen to voice notes.")
+        self.check_ready()
         # Telegram may leave the type out, and its voice notes are Ogg.
         subtype = (mime_type or "audio/ogg").lower().partition(";")[0].partition("/")[2]
         if not (extension := EXTENSIONS.get(subtype.strip().removeprefix("x-"))):

@@ -25,6 +25,7 @@ class Model:
     def __init__(self, provider: Provider, chosen: ChosenProvider, metrics: Metrics) -> None:
         self.name = chosen.settings.model_name
         self.provider_name = chosen.name
+        self.takes_photos = chosen.settings.vision
         self._provider = provider
         self._max_retries = chosen.settings.max_retries
         self._metrics = metrics

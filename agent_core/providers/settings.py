@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, HttpUrl, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from agent_core.config.faults import ConfigError, Fault, explain
-from agent_core.config.section import HeaderSecret, Section
+from agent_core.config.section import BaseUrl, HeaderSecret, Section
 
 HOW_TO_SET_UP = (
     "No model is set up. Set OPENAI_API_KEY (with OPENAI_BASE_URL for a compatible server), "
@@ -33,21 +33,15 @@ PRESETS = {
 
 class ProviderSettings(Section):
     kind: Literal["openai", "openrouter", "ollama"] = "openai"
-    base_url: HttpUrl | None = None
+    base_url: BaseUrl | None = None
     api_key: HeaderSecret | None = None
     model: str | None = Field(None, min_length=1)
     temperature: float | None = Field(None, ge=0, le=2)
     max_tokens: int | None = Field(None, ge=1, le=10**9)
     reasoning_effort: str | None = None
+    vision: bool = True
     max_retries: int = Field(2, ge=0, le=10)
     stall_timeout_secs: float = Field(120, gt=0)
-
-    @field_validator("base_url")
-    @classmethod
-    def _holds_no_secret(cls, url: HttpUrl) -> HttpUrl:
-        if url.username or url.password or url.query:
-            raise ValueError("It takes no user, password or query. Put the key in api_key")
-        return url
 
     @model_validator(mode="after")
     def _has_key(self) -> Self:

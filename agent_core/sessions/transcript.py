@@ -7,9 +7,19 @@ from agent_core.text import Json
 FORMAT = 1
 
 
+class MediaRef(TypedDict):
+    id: str
+    owner: str
+    kind: Literal["photo", "document"]
+    name: str
+    chars: int
+
+
 class UserMessage(TypedDict):
     role: Literal["user"]
     text: str
+    media: NotRequired[list[MediaRef]]
+    photos: NotRequired[list[str]]  # JPEG in base64; only in a request, never stored
 
 
 class SkillCall(TypedDict):

@@ -11,8 +11,8 @@ class Key(StrEnum):
     # In a shard.
     DUE = auto()  # by pool; sorted set: lane -> when it may next be claimed
     QUEUE = auto()  # by lane; list of job ids, the one to run first
-    LEASE = auto()  # by lane; hash: the holder's fence, and the number of its last write
-    LANE = auto()  # by lane; hash: the frame counter, the current log and its window
+    LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number or report
+    LANE = auto()  # by lane; hash: the frame counter, the current log and its window, owners' modes
     FRAMES = auto()  # by lane; list of recent frames, newest first
     LOG = auto()  # by the job and fence that began it; list of records, only appended to
     JOB = auto()  # by job; hash
@@ -21,6 +21,8 @@ class Key(StrEnum):
     CLAIMED = auto()  # by worker; hash: its last claim, should the reply be lost
     WAITING = auto()  # sorted set: queued job -> when it was accepted
     DEAD = auto()  # sorted set: failed job -> when it expires
+    PACE = auto()  # by chat or channel; when its sends so far are paid off
+    SENT = auto()  # by channel and the platform's message id; JSON: what that message held
 
     # In the identity slot.
     SCHEMA = auto()  # JSON: format, shards and the secret key's fingerprint
@@ -30,11 +32,17 @@ class Key(StrEnum):
     MISSES = auto()  # by address, or none for all; sorted set of failed pairing attempts
     LOCKOUT = auto()  # by address
     QUOTA = auto()  # by meter and principal; sorted set of recent charges
+    ALIASES = auto()  # hash: a platform's id for someone -> their chat identity
+    PEOPLE = auto()  # hash: chat identity -> JSON: its approval and its link
+    STRANGERS = auto()  # hash: chat identity -> JSON: its open request
+    LINK = auto()  # by a link code's digest; hash
 
     # In a principal's memory slot.
     NOTES = auto()  # hash: note id -> JSON
     POSTINGS = auto()  # sorted set, ordered by term
     TOTALS = auto()  # hash: notes written, and their length in terms
+    MEDIA = auto()  # by id; a photo in base64, or a document's text
+    RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored
 
 
 class Channel(StrEnum):

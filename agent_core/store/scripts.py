@@ -7,7 +7,10 @@ from agent_core.store.keys import lua_names
 
 
 class Script:
-    """The file's first line holds Redis's flags. The prelude and the `shared` files go in after it."""
+    """The file's first line holds Redis's flags. The prelude and the `shared` files go in after it.
+
+    A shared file of another package is named `package:file`.
+    """
 
     def __init__(self, package: str | None, name: str, *shared: str) -> None:
         flags, _, body = _read(package, name).partition("\n")
@@ -17,4 +20,5 @@ class Script:
 
 
 def _read(package: str | None, name: str) -> str:
-    return (files(str(package)) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
+    elsewhere, _, name = name.rpartition(":")
+    return (files(elsewhere or str(package)) / "lua" / f"{name}.lua").read_text(encoding="utf-8")

@@ -15,8 +15,8 @@ class Metrics:
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(f"laneway_{name}", meaning, labels, registry=registry)
 
-        def gauge(name: str, meaning: str) -> Gauge:
-            return Gauge(f"laneway_{name}", meaning, registry=registry)
+        def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+            return Gauge(f"laneway_{name}", meaning, labels, registry=registry)
 
         def seconds(name: str, meaning: str, *labels: str) -> Histogram:
             return Histogram(f"laneway_{name}_seconds", meaning, labels, registry=registry, buckets=BUCKETS)
@@ -45,3 +45,9 @@ class Metrics:
 
         self.skill_calls = counter("skill_calls_total", "Skill calls.", "skill", "outcome")
         self.skill_seconds = seconds("skill_duration", "Time of one skill call.", "skill")
+
+        self.channel_up = gauge("channel_up", "1 while a replica's listener reports no fault.", "channel")
+        self.listener_restarts = counter("listener_restarts_total", "Listeners that failed.", "channel")
+        self.channel_events = counter("channel_events_total", "Verified events.", "channel", "outcome")
+        self.sends = counter("channel_sends_total", "Tries to send part of a reply.", "channel", "outcome")
+        self.hook_events = counter("hook_events_total", "Verified events.", "hook", "outcome")

@@ -1,18 +1,27 @@
 """What every transport calls to send a message to the agent, or to stop a turn."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from agent_core.chats.replies import Button
 from agent_core.errors import LanewayError, Unavailable
-from agent_core.identity.principals import Principal
-from agent_core.lanes.jobs import Dedupe, NewJob
-from agent_core.lanes.lanes import Lanes
+from agent_core.identity.principals import Principal, Role
+from agent_core.lanes.jobs import Dedupe, NewJob, QueueMode
+from agent_core.lanes.lanes import Lanes, LaneState
 from agent_core.lanes.worker import Submission, Worker
 from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
-from agent_core.turn.commands import HELP, Command, parse_command, reply_frame, status_text
+from agent_core.turn.commands import AT_ONCE, HELP, Command, done_frame, parse_command, reply_to, status_text
 from agent_core.turn.inbound import Inbound, conversation_of
+from agent_core.turn.replying import notice
 
 KIND = "turn"
+MODES = {
+    QueueMode.FOLLOWUP: "each message waits for a turn of its own",
+    QueueMode.COLLECT: "the messages that wait are answered together",
+    QueueMode.STEER: "a message joins the running turn at its next step",
+    QueueMode.INTERRUPT: "a message stops the running turn",
+}
 
 
 class NoProvider(Unavailable):
@@ -31,7 +40,6 @@ class Chat:
     async def send(
         self, principal: Principal, message: Inbound, dedupe_secs: int, refusal: LanewayError | None = None
     ) -> Submission:
-        """`refusal` is raised, unless the message is a repeat or a /stop that has a turn to stop."""
         key = message.idempotency_key
         job = NewJob(
             lane=conversation_of(principal.name, message.session),
@@ -40,12 +48,17 @@ class Chat:
             payload={"text": message.text, "streamed": message.streamed},
             dedupe=Dedupe(key, message.text, dedupe_secs) if key else None,
         )
-        command = parse_command(message.text)
+        return await self.submit(job, message.session, refusal)
+
+    async def submit(self, job: NewJob, session: str, refusal: LanewayError | None) -> Submission:
+        """`refusal` is raised, unless the message is a repeat or a /stop that has a turn to stop."""
+        command = parse_command(job.payload["text"])
         if command is None and self._model is None:
             refusal = NoProvider()
-        # /new waits its turn, so that the messages before it stay in the old session.
-        if command not in (None, Command.NEW):
-            job = await self._answer_at_once(job, message, command)
+        if command in AT_ONCE:
+            job = await self._answer_at_once(job, session, command)
+        if command:
+            job = replace(job, merging=None)
         return await self._worker.submit(job, None if job.stops else refusal)
 
     async def stop(self, conversation: str) -> bool:
@@ -54,13 +67,42 @@ class Chat:
             await self._lanes.stop(conversation, first)
         return first is not None
 
-    async def _answer_at_once(self, job: NewJob, message: Inbound, command: Command | None) -> NewJob:
+    async def _answer_at_once(self, job: NewJob, session: str, command: Command) -> NewJob:
         if command is Command.HELP:
-            return replace(job, result=reply_frame(message.text, HELP))
-        lane = await self._lanes.peek(job.lane)
+            return _answered(job, HELP)
+        lane = await self._lanes.peek(job.lane, job.owner.name)
         if command is Command.STOP:
-            which = "the running turn" if lane.running else "the turn that was about to run"
-            reply = f"Stopped {which}." if lane.first_job else "No turn is running."
-            return replace(job, result=reply_frame(message.text, reply), stops=lane.first_job)
-        reply = status_text(message.session, job.owner.name, job.owner.role, self._model, lane)
-        return replace(job, result=reply_frame(message.text, reply))
+            return _stopping(job, lane)
+        if command is Command.QUEUE:
+            return _choosing_mode(job, lane)
+        return _answered(job, status_text(session, job.owner.name, job.owner.role, self._model, lane))
+
+
+def _stopping(job: NewJob, lane: LaneState) -> NewJob:
+    if not lane.first_job:
+        return _answered(job, "No turn is running.")
+    if lane.first_owner != job.owner.name and job.owner.role is not Role.OWNER:
+        return _answered(job, "Only the person who asked, or an owner, can stop that turn.")
+    which = "the running turn" if lane.running else "the turn that was about to run"
+    return replace(_answered(job, f"Stopped {which}."), stops=lane.first_job)
+
+
+def _choosing_mode(job: NewJob, lane: LaneState) -> NewJob:
+    if job.merging is None:
+        return _with_result(job, "/queue works in chats. Here each message gets a turn of its own.")
+    choice = " ".join(job.payload["text"].lower().split()[1:])
+    if choice in MODES:
+        mode = QueueMode(choice)
+        return replace(_with_result(job, f"Your mode here is now {mode}: {MODES[mode]}."), chooses=mode)
+    lines = [f"Your mode here is {lane.mode or job.merging.mode}. To change it, send one of these:"]
+    lines += [f"/queue {mode}: {meaning}." for mode, meaning in MODES.items()]
+    others = [mode for mode in MODES if mode is not (lane.mode or job.merging.mode)]
+    return _with_result(job, "\n".join(lines), [Button(mode, f"/queue {mode}") for mode in others])
+
+
+def _answered(job: NewJob, text: str) -> NewJob:
+    return _with_result(job, reply_to(job.payload["text"], text))
+
+
+def _with_result(job: NewJob, text: str, buttons: Sequence[Button] = ()) -> NewJob:
+    return replace(job, result=done_frame(text), then=notice(job.payload, job.owner, text, buttons))

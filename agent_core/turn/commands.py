@@ -12,13 +12,26 @@ class Command(StrEnum):
     NEW = "/new"
     STOP = "/stop"
     STATUS = "/status"
+    QUEUE = "/queue"
+    LINK = "/link"
+    UNLINK = "/unlink"
+    PAIR = "/pair"
 
 
-HELP = """\
-/new: start a new session. Saved notes stay.
-/stop: stop the turn that is running.
-/status: show the model, the session and its queue.
-/help: show this list."""
+MEANINGS = {
+    Command.NEW: "start a new session. Saved notes stay.",
+    Command.STOP: "stop the turn that is running.",
+    Command.STATUS: "show the model, the session and its queue.",
+    Command.QUEUE: "choose what your messages do while a turn is running.",
+    Command.LINK: "share your notes and rights with your other chat accounts.",
+    Command.UNLINK: "make this chat account stand alone again.",
+    Command.PAIR: "for owners: see and approve strangers who asked to talk.",
+    Command.HELP: "show this list.",
+}
+HELP = "\n".join(f"{command}: {meaning}" for command, meaning in MEANINGS.items())
+# The others take a place in the lane: /new so that earlier messages stay in the old session, and
+# the rest so that a redelivery is dropped before they change anything.
+AT_ONCE = (Command.HELP, Command.STOP, Command.STATUS, Command.QUEUE)
 
 
 def parse_command(text: str) -> Command | None:
@@ -29,10 +42,11 @@ def parse_command(text: str) -> Command | None:
         return None
 
 
-def reply_frame(message: str, reply: str) -> Json:
+def reply_to(message: str, reply: str) -> str:
+    """For a command that takes no arguments."""
     if len(message.split(maxsplit=1)) > 1:
         reply += "\nThe text after the command was not sent to the agent."
-    return done_frame(reply)
+    return reply
 
 
 def done_frame(

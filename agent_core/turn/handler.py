@@ -4,17 +4,24 @@ from agent_core.errors import LanewayError
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Append, Outcome, last_frame_for
 from agent_core.lanes.lease import Lease
+from agent_core.media.store import MediaStore
+from agent_core.media.view import MediaView
 from agent_core.providers.model import Model
 from agent_core.providers.protocol import ProviderError
 from agent_core.safety.redaction import Redactor
 from agent_core.sessions.history import History, SessionSettings
 from agent_core.sessions.transcript import FORMAT, Entry
 from agent_core.skills.toolbox import Toolbox
+from agent_core.store.store import outlast_outage
 from agent_core.text import Json, well_formed
+from agent_core.turn.accounts import Accounts, Answer
 from agent_core.turn.chat import NoProvider
-from agent_core.turn.commands import Command, done_frame, parse_command, reply_frame
+from agent_core.turn.commands import AT_ONCE, Command, done_frame, parse_command, reply_to
+from agent_core.turn.companion import Companion
+from agent_core.turn.entries import entries_so_far
+from agent_core.turn.replying import final_reply, notice
 from agent_core.turn.settings import AgentSettings
-from agent_core.turn.tool_loop import ToolLoop, entries_so_far
+from agent_core.turn.tool_loop import ToolLoop
 
 
 class TurnHandler:
@@ -24,24 +31,31 @@ class TurnHandler:
         toolbox: Toolbox,
         agent: AgentSettings,
         sessions: SessionSettings,
+        media: MediaStore,
+        accounts: Accounts,
         redact: Redactor,
     ) -> None:
         self._model = model
         self._toolbox = toolbox
         self._agent = agent
         self._sessions = sessions
+        self._media = media
+        self._accounts = accounts
         self._redact = redact
 
-    async def run(self, lease: Lease, owner: Principal) -> Outcome:
-        text = lease.job.payload["text"]
-        if parse_command(text) is Command.NEW:
-            return Outcome(reply_frame(text, "Started a new session."), new_log=True)
+    async def run(self, lease: Lease, owner: Principal, companion: Companion | None = None) -> Outcome:
+        """Skills act with the role of `owner`, and on its data."""
+        if command := parse_command(lease.job.payload["text"]):
+            return await self._obey(command, lease, owner)
         if self._model is None:
             raise NoProvider
         if lease.job.attempts > 1:
             await lease.reset_text()
         history = History(lease.claim.log, lease.job.id, self._sessions)
-        answer = await ToolLoop(lease, owner, history, self._model, self._toolbox, self._agent).run()
+        media = MediaView(self._media, with_photos=self._model.takes_photos)
+        answer = await ToolLoop(
+            lease, owner, history, self._model, self._toolbox, self._agent, media, companion or Companion()
+        ).run()
         entries = [*entries_so_far(lease), answer]
         usages = [entry["usage"] for entry in entries if entry["role"] == "assistant" and "usage" in entry]
         result = done_frame(
@@ -53,16 +67,30 @@ class TurnHandler:
         )
         if answer.get("truncated"):
             result["truncated"] = True
-        return Outcome(result, append=_record(lease, history, entries, result))
+        return Outcome(
+            result, append=_record(lease, history, entries, result), then=final_reply(lease, result)
+        )
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
         result = last_frame_for(reason)
         if parse_command(lease.job.payload["text"]):
-            return Outcome(result)
+            return Outcome(result, then=final_reply(lease, result))
         cause = well_formed(self._redact(reason.detail)) if isinstance(reason, ProviderError) else None
         # Read afresh: what an overflow made this turn forget stays in view for the next.
         history = History(lease.claim.log, lease.job.id, self._sessions)
-        return Outcome(result, cause, _record(lease, history, entries_so_far(lease), result))
+        record = _record(lease, history, entries_so_far(lease), result)
+        return Outcome(result, cause, record, then=final_reply(lease, result))
+
+    async def _obey(self, command: Command, lease: Lease, owner: Principal) -> Outcome:
+        job = lease.job
+        if command is Command.NEW:
+            answer = Answer(reply_to(job.payload["text"], "Started a new session."))
+        elif command in AT_ONCE:
+            answer = Answer(f"That {command} was refused when it came. Send it again if you still want it.")
+        else:
+            answer = await outlast_outage(lambda: self._accounts.run(command, job, owner))
+        told = notice(job.payload, owner, *answer)
+        return Outcome(done_frame(answer.text), new_log=command is Command.NEW, then=told)
 
 
 def _record(lease: Lease, history: History, entries: list[Entry], result: Json) -> Append:

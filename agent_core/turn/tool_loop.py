@@ -10,14 +10,17 @@ from pydantic_core import from_json
 
 from agent_core.identity.principals import Principal
 from agent_core.lanes.lease import Lease
+from agent_core.media.view import MediaView
 from agent_core.providers.model import Model
 from agent_core.providers.protocol import Failure, ModelRequest, ProviderError
 from agent_core.sessions.history import History
 from agent_core.sessions.transcript import Entry, ModelStep, SkillCall, SkillResult
-from agent_core.skills.journalled import call_once, journalled_output
+from agent_core.skills.journalled import call_once
 from agent_core.skills.protocol import SkillContext
 from agent_core.skills.toolbox import Toolbox
 from agent_core.text import Json, to_json
+from agent_core.turn.companion import Companion
+from agent_core.turn.entries import entries_so_far, journalled_step
 from agent_core.turn.settings import AgentSettings
 
 MAX_PARALLEL_CALLS = 16
@@ -29,26 +32,6 @@ OUT_OF_STEPS = "I reached the limit of {steps} steps for one turn before I had a
 log = structlog.get_logger()
 
 
-def entries_so_far(lease: Lease) -> list[Entry]:
-    """The message, then each journalled step with the results that it has."""
-    entries: list[Entry] = [{"role": "user", "text": lease.job.payload["text"]}]
-    for number in count():
-        if (step := _journalled_step(lease, number)) is None:
-            break
-        entries.append(step)
-        for index, call in enumerate(step["calls"]):
-            if output := journalled_output(lease, f"{number}-{index}"):
-                entries.append(
-                    {
-                        "role": "skill",
-                        "call_id": call["id"],
-                        "text": output["text"],
-                        "failed": output["failed"],
-                    }
-                )
-    return entries
-
-
 class ToolLoop:
     def __init__(
         self,
@@ -58,6 +41,8 @@ class ToolLoop:
         model: Model,
         toolbox: Toolbox,
         agent: AgentSettings,
+        media: MediaView,
+        companion: Companion,
     ) -> None:
         self._lease = lease
         self._principal = principal
@@ -65,13 +50,17 @@ class ToolLoop:
         self._model = model
         self._toolbox = toolbox
         self._agent = agent
+        self._media = media
+        self._companion = companion
 
     async def run(self) -> ModelStep:
         for number in count():
-            step = _journalled_step(self._lease, number)
+            step = journalled_step(self._lease, number)
             if step is None:
                 if number >= self._agent.max_tool_iterations:
                     break
+                if number:
+                    await self._companion.before_step(number)
                 step = await self._ask(entries_so_far(self._lease), with_tools=True)
                 if not step["calls"]:
                     return step
@@ -93,16 +82,32 @@ class ToolLoop:
 
     async def _ask(self, entries: list[Entry], *, with_tools: bool) -> ModelStep:
         tools = self._toolbox.usable_by(self._principal) if with_tools else []
+        had_photos = self._media.with_photos
+        self._companion.clear()
         while True:
-            request = ModelRequest(self._agent.system_prompt, [*self._history.entries(), *entries], tools)
+            view = await self._media.fill([*self._history.entries(), *entries])
+            request = ModelRequest(self._agent.system_prompt, view, tools)
             try:
-                return await self._model.step(request, self._stream, self._lease.reset_text)
+                step = await self._model.step(request, self._stream, self._reset_text)
+                break
             except ProviderError as error:
-                if error.failure is not Failure.OVERFLOW or not self._history.forget_older_half():
+                if error.failure is Failure.OVERFLOW and self._history.forget_older_half():
+                    log.info("history_shortened", cause=error.detail)
+                elif any(entry.get("photos") for entry in view) and _may_be_about_photos(error):
+                    log.warning("photos_left_out", cause=error.detail)
+                    self._media.with_photos = False
+                else:
                     raise
-                log.info("history_shortened", cause=error.detail)
+        if had_photos and not self._media.with_photos:
+            await self._companion.photos_left_out()
+        return step
+
+    async def _reset_text(self) -> None:
+        self._companion.clear()
+        await self._lease.reset_text()
 
     def _stream(self, text: str) -> None:
+        self._companion.show(text)
         self._lease.stream(
             text, WATCHED_BATCH_SECS if self._lease.job.payload["streamed"] else UNWATCHED_BATCH_SECS
         )
@@ -136,7 +141,9 @@ class ToolLoop:
             place=place,
             name=call["name"],
             arguments=call["arguments"],
-            context=SkillContext(principal=job.owner, conversation=job.lane, call_id=f"{job.id}-{place}"),
+            context=SkillContext(
+                principal=self._principal.name, conversation=job.lane, call_id=f"{job.id}-{place}"
+            ),
             frames=lambda output: [
                 {
                     "type": "tool_result",
@@ -149,8 +156,10 @@ class ToolLoop:
         )
 
 
-def _journalled_step(lease: Lease, number: int) -> ModelStep | None:
-    return cast(ModelStep | None, lease.journal.get(f"step:{number}"))
+def _may_be_about_photos(error: ProviderError) -> bool:
+    """Servers refuse them with all kinds of status and wording."""
+    refusals = (Failure.BAD_REQUEST, Failure.OVERFLOW)
+    return error.failure in refusals or "image" in error.detail.lower()
 
 
 def _call_frame(call: SkillCall) -> Json:

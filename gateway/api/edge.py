@@ -1,13 +1,17 @@
 """What the endpoints share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agent_core.runtime import Runtime
 from gateway.api.vitals import Vitals
+from gateway.channels.configured import Configured
+from gateway.channels.layer import Channels
 from gateway.guards.flood import FloodGuard
 from gateway.guards.open_calls import OpenCalls
 from gateway.guards.tokens import Gate
-from gateway.settings import GatewaySettings
+from gateway.hooks.settings import HookSettings
+from gateway.settings import GatewaySettings, Settings
 
 
 @dataclass(frozen=True)
@@ -18,15 +22,18 @@ class Edge:
     open_calls: OpenCalls
     pairing_flood: FloodGuard
     vitals: Vitals
+    channels: Channels
+    hooks: Mapping[str, HookSettings]
 
     @classmethod
-    def around(cls, runtime: Runtime, settings: GatewaySettings) -> "Edge":
-        tokens = runtime.services.tokens
+    def around(cls, runtime: Runtime, settings: Settings, channels: Mapping[str, Configured]) -> "Edge":
         return cls(
-            settings=settings,
+            settings=settings.gateway,
             runtime=runtime,
-            gate=Gate(runtime, settings),
-            open_calls=OpenCalls(tokens, runtime.hints),
-            pairing_flood=FloodGuard(settings.pair_rate_limit_per_minute, "pairing attempts"),
-            vitals=Vitals(tokens, runtime.metrics),
+            gate=Gate(runtime, settings.gateway),
+            open_calls=OpenCalls(runtime.services.tokens, runtime.hints),
+            pairing_flood=FloodGuard(settings.gateway.pair_rate_limit_per_minute, "pairing attempts"),
+            vitals=Vitals(runtime.services, runtime.metrics, channels),
+            channels=Channels(channels, runtime, settings),
+            hooks=settings.hooks,
         )

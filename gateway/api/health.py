@@ -17,7 +17,8 @@ from gateway.guards.tokens import bearer_token, is_secret
 
 
 class Component(BaseModel):
-    status: Literal["ok", "down", "not_configured"]
+    status: Literal["ok", "starting", "down", "not_configured"]
+    error: str | None = Field(None, description="Why a channel is down.")
 
 
 class RuntimeHealth(BaseModel):
@@ -42,8 +43,12 @@ async def health(edge: Edge, request: Request) -> Response:
         "redis": Component(status="ok" if edge.vitals.redis_up else "down"),
         "provider": Component(status="ok" if edge.runtime.model else "not_configured"),
     }
+    for name, state in edge.vitals.channels.items():
+        components[f"channel:{name}"] = Component(status=state.status, error=state.error)
     runtime = RuntimeHealth(uptime_seconds=int(time.monotonic() - edge.vitals.started), components=components)
-    return json_response(Health(status="ok", paired=edge.vitals.paired, runtime=runtime).model_dump())
+    return json_response(
+        Health(status="ok", paired=edge.vitals.paired, runtime=runtime).model_dump(exclude_none=True)
+    )
 
 
 async def ready(edge: Edge, request: Request) -> Response:

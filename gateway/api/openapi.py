@@ -57,7 +57,7 @@ def _answers(operation: Operation) -> dict[int, Answer]:
 
 def _operation(operation: Operation) -> Json:
     described: Json = {
-        "operationId": operation.endpoint.__name__,
+        "operationId": "_".join(filter(None, [operation.endpoint.__name__, operation.suffix])),
         "summary": operation.summary,
         "security": SECURITY[operation.token],
     }

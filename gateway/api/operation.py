@@ -45,3 +45,5 @@ class Operation:
     token: Literal["none", "optional", "required"] = "none"
     parameters: Sequence[Parameter] = ()
     body: type[BaseModel] | None = None
+    # Tells apart the operations that share an endpoint.
+    suffix: str | None = None

@@ -7,12 +7,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gateway.api import health, pair, turns, webhook
+from gateway.api import channels, health, hooks, pair, turns, webhook
 from gateway.api.edge import Edge
 from gateway.api.operation import Operation
 
 PROBES = health.OPERATIONS
-OPERATIONS = [*PROBES, *pair.OPERATIONS, *webhook.OPERATIONS, *turns.OPERATIONS]
+OPERATIONS = [
+    *PROBES,
+    *pair.OPERATIONS,
+    *webhook.OPERATIONS,
+    *turns.OPERATIONS,
+    *channels.OPERATIONS,
+    *hooks.OPERATIONS,
+]
 
 
 def build_routes(edge: Edge, operations: Sequence[Operation]) -> list[Route]:

@@ -70,7 +70,7 @@ class Invocation:
 
 def _printable(value: object) -> str:
     """Senders wrote some of this, and must not reach the terminal's escape codes."""
-    text = ", ".join(value) if isinstance(value, list) else str(value)
+    text = ", ".join(value) if isinstance(value, list) else "-" if value is None else str(value)
     return "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -35,13 +35,19 @@ def _summary(invocation: Invocation) -> str:
 
 def _find_faults(invocation: Invocation) -> list[Fault]:
     from agent_core.runtime import find_plugin_skills
+    from gateway.channels.configured import configure_channels
 
     try:
         settings = invocation.settings()
     except ConfigError as error:
         return list(error.faults)
     faults: list[Fault] = []
-    for step in (settings.check_bind, settings.choose_provider, lambda: read_secret_key(find_home())):
+    for step in (
+        settings.check_bind,
+        settings.choose_provider,
+        lambda: read_secret_key(find_home()),
+        lambda: configure_channels(settings, find_home()),
+    ):
         try:
             step()
         except ConfigError as error:

@@ -7,7 +7,7 @@ import typer
 
 from gateway.cli.common import ConfigOption, JsonOption, command
 
-app = typer.Typer(no_args_is_help=True, help="List, retry and drop turns that failed.")
+app = typer.Typer(no_args_is_help=True, help="List, retry and drop turns and deliveries that failed.")
 TurnId = Annotated[str, typer.Argument(metavar="ID", help="From `laneway dead-letters list`.")]
 
 
@@ -18,7 +18,7 @@ def list_dead_letters(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List failed turns with their causes, newest first."""
+    """List failed turns and deliveries with their causes, newest first."""
     with command(context, config, as_json) as invocation:
         rows = [
             {
@@ -40,7 +40,7 @@ def list_dead_letters(
 def retry(
     context: typer.Context, turn_id: TurnId, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """Queue a failed turn again. Skill calls that it finished are not repeated."""
+    """Queue it again. Skill calls that a turn finished, and parts that a delivery sent, are not repeated."""
     with command(context, config, as_json) as invocation:
         invocation.with_services(lambda services: services.dead_letters.retry(turn_id))
         invocation.show({"id": turn_id, "status": "queued"}, f"Queued {turn_id} again.")
@@ -50,7 +50,7 @@ def retry(
 def drop(
     context: typer.Context, turn_id: TurnId, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """Take a failed turn off the list."""
+    """Take it off the list."""
     with command(context, config, as_json) as invocation:
         invocation.with_services(lambda services: services.dead_letters.drop(turn_id))
         invocation.show({"id": turn_id, "dropped": True}, f"Dropped {turn_id}.")

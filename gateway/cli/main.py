@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli import config, dead_letters, serve, tokens
+from gateway.cli import channels, config, dead_letters, pair, serve, tokens
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
 
 # A pretty traceback would show local variables, and secrets among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
-app.command()(tokens.pair)
+app.add_typer(pair.app, name="pair")
 app.add_typer(tokens.app, name="token")
 app.add_typer(config.app, name="config")
+app.add_typer(channels.app, name="channels")
 app.add_typer(dead_letters.app, name="dead-letters")
 
 
@@ -30,5 +31,5 @@ def main(
     as_json: JsonOption = False,
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
-    """An AI agent behind webhooks, WebSockets and MCP, on Redis."""
+    """An AI agent behind webhooks, WebSockets, chat platforms and MCP, on Redis."""
     context.obj = Invocation(config, as_json)

@@ -1,35 +1,14 @@
-"""laneway pair, and laneway token"""
+"""laneway token"""
 
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from agent_core.identity.principals import FIRST_OWNER, Grant
+from agent_core.identity.principals import Grant
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and revoke tokens.")
-
-
-def pair(
-    context: typer.Context,
-    principal: Annotated[str, typer.Option(help="Whose device it is.")] = FIRST_OWNER,
-    role: RoleOption = None,
-    scope: ScopeOption = None,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Make a code that a device trades for a token at POST /pair."""
-    from agent_core.identity.pairing import CODE_SECS
-
-    with command(context, config, as_json) as invocation:
-        grant = Grant.of(principal, role, scope or ())
-        code = invocation.with_services(lambda services: services.pairing.open(grant))
-        invocation.show(
-            {"code": code, "expires_in": CODE_SECS},
-            f"Pairing code for {principal}: {code} (one use, ten minutes)\n"
-            "Send it to POST /pair in the header X-Pairing-Code." + _role_note(grant),
-        )
 
 
 @app.command()
@@ -47,7 +26,7 @@ def create(
         new = invocation.with_services(lambda services: services.tokens.create(grant))
         invocation.show(
             {"id": new.id, "token": new.token},
-            f"Token {new.id} for {principal}, shown once:\n{new.token}{_role_note(grant)}",
+            f"Token {new.id} for {principal}, shown once:\n{new.token}{role_note(grant)}",
         )
 
 
@@ -74,5 +53,5 @@ def revoke(
         invocation.show({"id": token_id, "revoked": True}, f"Revoked {token_id}.")
 
 
-def _role_note(grant: Grant) -> str:
+def role_note(grant: Grant) -> str:
     return f"\nThe role {grant.role} applies to every token of {grant.principal}." if grant.role else ""

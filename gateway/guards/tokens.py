@@ -6,13 +6,19 @@ from contextlib import suppress
 from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 
-from agent_core.errors import Forbidden, LanewayError, RateLimited, StoreUnavailable, Unauthorized
-from agent_core.identity.principals import Scope
+from agent_core.chats.addresses import ChatAddress
+from agent_core.chats.replies import Reply
+from agent_core.errors import Forbidden, LanewayError, StoreUnavailable, Unauthorized
+from agent_core.identity.principals import Principal, Role, Scope
 from agent_core.identity.quota import Charge
 from agent_core.identity.tokens import Caller, digest_of
+from agent_core.lanes.jobs import Dedupe, NewJob
 from agent_core.lanes.worker import Submission
 from agent_core.runtime import Runtime
+from agent_core.store.keys import address
+from agent_core.turn import chat
 from agent_core.turn.inbound import Inbound
+from gateway.guards.quota import MessageQuota
 from gateway.settings import GatewaySettings
 
 
@@ -35,6 +41,7 @@ class Gate:
     def __init__(self, runtime: Runtime, settings: GatewaySettings) -> None:
         self._runtime = runtime
         self._settings = settings
+        self.quota = MessageQuota(settings.webhook_rate_limit_per_minute)
 
     async def identify(
         self, digest: str, charge_if: Scope = Scope.CHAT, charge: Charge | None = None
@@ -50,16 +57,11 @@ class Gate:
         return caller
 
     async def send(self, digest: str, scope: Scope, message: Inbound) -> tuple[Caller, Submission]:
-        """Every transport's messages pass here, so they share one quota. Only new work counts against it."""
-        limit = self._settings.webhook_rate_limit_per_minute
-        charge = Charge("messages", limit, 60) if limit else None
+        """Only new work counts against the quota."""
+        charge = self.quota.charge()
         caller = await self.authorize(digest, scope, charge)
-        refusal = None
-        if caller.quota_wait_secs:
+        if refusal := self.quota.refusal(caller.quota_wait_secs):
             charge = None
-            refusal = RateLimited(
-                f"The limit is {limit} messages a minute.", retry_after=caller.quota_wait_secs
-            )
         try:
             submission = await self._runtime.chat.send(
                 caller.principal, message, self._settings.idempotency_ttl_secs, refusal
@@ -73,6 +75,23 @@ class Gate:
             self._runtime.metrics.duplicates.inc()
             await self._refund(caller, charge)
         return caller, submission
+
+    async def send_event(
+        self, hook: str, *, key: str, text: str, dedupe_secs: int, deliver_to: ChatAddress | None
+    ) -> Submission:
+        """A turn for the hook's own principal, in a lane of its own."""
+        principal = Principal(address("hook", hook), Role.MEMBER)
+        charge = self.quota.charge(key)
+        wait_secs = await self._runtime.services.quotas.charge(principal.name, charge) if charge else 0
+        payload = {
+            "text": text,
+            "streamed": False,
+            **({"reply": Reply(deliver_to).stored()} if deliver_to else {}),
+        }
+        job = NewJob(
+            address("hook", hook, key), chat.KIND, principal, payload, Dedupe(key, None, dedupe_secs)
+        )
+        return await self._runtime.chat.submit(job, hook, self.quota.refusal(wait_secs))
 
     async def _refund(self, caller: Caller, charge: Charge | None) -> None:
         if charge:

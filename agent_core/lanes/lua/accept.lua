@@ -1,44 +1,67 @@
 #!lua
 -- Dedupes and appends a job in one step, and claims its lane if it is free and `args.fence` is given.
 -- Returns {verdict, job, status, result, position of the lane's frames, briefing}.
-local lane = args.lane
+local new = args.new
+local lane = new.lane
 
 local function receipt(verdict, job, at)
   local status, result = unpack(call('HMGET', key.job(job), 'status', 'result'))
-  return {verdict, job, status, result, at, holds(lane, args.fence) and briefing(lane) or false}
+  -- A redelivery's twin may have expired.
+  return {verdict, job, status or 'done', result, at, holds(lane, args.fence) and briefing(lane) or false}
 end
 
-local job = args.seen and call('GET', key.seen(args.seen))
-local repeated = job and call('EXISTS', key.job(job)) == 1
-if not repeated then job = args.job end
-local verdict = job == args.job and 'new' or 'repeat'
+local function in_bundle(job)
+  local owner, bundle = unpack(call('HMGET', key.job(job), 'owner', 'bundle'))
+  return owner == new.owner and bundle == new.bundle
+end
+
+local function bundle_is_here()
+  for _, job in ipairs(call('LRANGE', key.queue(lane), 0, -1)) do
+    if in_bundle(job) then return true end
+  end
+end
+
+local function apply_mode()
+  local mode = call('HGET', key.lane(lane), 'mode:' .. new.owner) or new.mode
+  call('HSET', key.job(new.job), 'mode', mode)
+  if new.bundle then call('HSET', key.job(new.job), 'bundle', new.bundle) end
+  local first = mode == 'interrupt' and call('LINDEX', key.queue(lane), 0)
+  if not first then return end
+  -- One that has not begun will take this job in, and a command is left to finish.
+  local owner, begun, merges = unpack(call('HMGET', key.job(first), 'owner', 'attempts', 'mode'))
+  if owner == new.owner and begun and merges and not in_bundle(first) then stop(first) end
+end
+
+local job = twin_of(new)
+local repeated = job and (not new.digest or call('EXISTS', key.job(job)) == 1)
+if not repeated then job = new.job end
+local verdict = job == new.job and 'new' or 'repeat'
 
 local request, at, digest, status = unpack(call('HMGET', key.job(job), 'request', 'at', 'digest', 'status'))
 -- This very call, resent after its reply was lost.
-if job == args.job and status or request == args.job then return receipt(verdict, job, tonumber(at)) end
-if repeated and digest ~= args.digest then return {'conflict'} end
-if repeated and status ~= 'failed' then return receipt('joined', job, position(lane)) end
+if job == new.job and status or request == new.job then return receipt(verdict, job, tonumber(at)) end
+if repeated and new.digest and digest ~= new.digest then return {'conflict'} end
+if repeated and not (new.digest and status == 'failed') then return receipt('joined', job, position(lane)) end
 
+if new.straggler and not bundle_is_here() then return {'stray'} end
 if args.join_only then return {'refused'} end
-local waiting = call('LLEN', key.queue(lane)) - call('EXISTS', key.lease(lane))
-if waiting >= args.max_queued and not args.result then return {'full'} end
+if is_full(new) and not args.result then return {'full'} end
 
 at = position(lane)
-if repeated then
-  revive(job)
-else
-  call('HSET', key.job(job), 'v', 1, 'kind', args.kind, 'lane', lane, 'owner', args.owner,
-    'payload', args.payload, 'digest', args.digest, 'keep_secs', args.keep_secs)
-  if args.seen then call('SET', key.seen(args.seen), job, 'EX', args.seen_secs) end
-end
-call('HSET', key.job(job), 'request', args.job, 'at', at, 'accepted_at', now)
+if repeated then revive(job) else create(new) end
+call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', now)
 emit(lane, job, args.accepted)
 
 if args.result then
   -- Answered already, so it passes the queue.
   if args.stops then stop(args.stops) end
-  conclude(lane, job, 'done', args.result)
-elseif enqueue(lane, job) then
-  if args.fence then hold(lane, args.fence) else schedule(lane, now) end
+  if args.chooses then call('HSET', key.lane(lane), 'mode:' .. new.owner, args.chooses) end
+  conclude(lane, job, args.status, args.result)
+  start_sequels()
+else
+  if new.mode then apply_mode() end
+  if enqueue(lane, job) then
+    if args.fence then hold(lane, args.fence) else schedule(lane, now) end
+  end
 end
 return receipt(verdict, job, at)

@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- The commit: the log's record, the result and the lane's release, in one step. Returns 0 if fenced out.
+-- The commit, in one step: the log's record, the result, the jobs that follow, and the lane's release.
+-- Returns 0 if fenced out.
 local lane, job = args.lane, args.job
 if not holds(lane, args.fence) then
   return call('HGET', key.job(job), 'finished_by') == args.fence and 1 or 0
@@ -25,4 +26,5 @@ end
 call('DEL', key.lease(lane))
 call('LPOP', key.queue(lane))
 if call('EXISTS', key.queue(lane)) == 1 then schedule(lane, now) else call('ZREM', due, lane) end
+start_sequels()
 return 1

@@ -1,9 +1,13 @@
 #!lua flags=no-writes
--- Returns {first job, jobs queued, whether the lane is held, messages in the log, position of the frames}.
+-- Returns {first job, its owner, the asker's mode, jobs queued, whether the lane is held,
+-- messages in the log, position of the frames}.
 local lane = args.lane
-local messages, seq = unpack(call('HMGET', key.lane(lane), 'messages', 'seq'))
+local messages, seq, mode = unpack(call('HMGET', key.lane(lane), 'messages', 'seq', 'mode:' .. args.owner))
+local first = call('LINDEX', key.queue(lane), 0)
 return {
-  call('LINDEX', key.queue(lane), 0),
+  first,
+  first and call('HGET', key.job(first), 'owner'),
+  mode,
   call('LLEN', key.queue(lane)),
   call('EXISTS', key.lease(lane)),
   tonumber(messages) or 0,

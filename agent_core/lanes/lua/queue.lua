@@ -54,5 +54,6 @@ local function briefing(lane)
   for i, span in ipairs(log and cjson.decode(window) or {}) do
     records[i] = {span[1], call('LRANGE', key.log(log), span[1], span[2])}
   end
-  return {job, call('HGETALL', key.job(job)), call('HGETALL', key.journal(job)), records, now}
+  local behind = call('LLEN', key.queue(lane)) - 1
+  return {job, call('HGETALL', key.job(job)), call('HGETALL', key.journal(job)), records, now, behind}
 end

@@ -5,7 +5,7 @@ import re
 import orjson
 
 from agent_core.providers.protocol import ModelRequest
-from agent_core.sessions.transcript import Entry, ModelStep, SkillCall
+from agent_core.sessions.transcript import Entry, ModelStep, SkillCall, UserMessage
 from agent_core.text import Json
 
 
@@ -30,11 +30,21 @@ def encode_request(request: ModelRequest, source: str) -> Json:
 
 def _message(entry: Entry, source: str | None) -> Json:
     if entry["role"] == "user":
-        return {"role": "user", "content": entry["text"]}
+        return {"role": "user", "content": _content(entry)}
     if entry["role"] == "skill":
         text = f"Error: {entry['text']}" if entry["failed"] else entry["text"]
         return {"role": "tool", "tool_call_id": entry["call_id"], "content": text}
     return _assistant(entry, source)
+
+
+def _content(message: UserMessage) -> str | list[Json]:
+    photos: list[Json] = [
+        {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{photo}"}}
+        for photo in message.get("photos", ())
+    ]
+    if not photos:
+        return message["text"]
+    return [{"type": "text", "text": message["text"]}, *photos] if message["text"] else photos
 
 
 def _assistant(step: ModelStep, source: str | None) -> Json:

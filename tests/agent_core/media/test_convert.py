@@ -211,5 +211,5 @@ def test_a_voice_note_that_cannot_be_used_says_why(endpoint):
 
 
 def test_a_key_in_the_transcription_url_is_refused():
-    with pytest.raises(ValidationError, match="Put the key in api_key"):
+    with pytest.raises(ValidationError, match="no user, password or query"):
         TranscriptionSettings(base_url="http://127.0.0.1/v1?key=secret")

@@ -1,0 +1,2 @@
+#!lua flags=allow-oom
+amend(args.identity, function(person) person.principal = nil end)

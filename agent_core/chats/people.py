@@ -1,0 +1,84 @@
+"""Chat identities: whom each one stands for, and the codes that link one to a principal."""
+
+from dataclasses import dataclass
+
+import orjson
+
+from agent_core.config.secret_key import SecretKey
+from agent_core.errors import NotFound
+from agent_core.identity.principals import Principal, Role
+from agent_core.identity.quota import Charge
+from agent_core.store.keys import IDENTITY, Key
+from agent_core.store.scripts import Script
+from agent_core.store.store import Store
+
+RECOGNISE = Script(__package__, "recognise", "agent_core.identity:quota")
+LINK = Script(__package__, "link", "person")
+UNLINK = Script(__package__, "unlink", "person")
+LINK_SECS = 600
+LINK_CODE_LENGTH = 12
+
+
+@dataclass(frozen=True)
+class Person:
+    """`identity` stays the same whichever of their ids a platform shows."""
+
+    identity: str
+    principal: Principal
+    approved: bool
+    quota_wait_secs: float
+
+
+@dataclass(frozen=True)
+class KnownIdentity:
+    identity: str
+    principal: str
+    approved: bool
+
+
+class People:
+    def __init__(self, store: Store, secret_key: SecretKey) -> None:
+        self._store = store
+        self._secret_key = secret_key
+
+    async def recognise(
+        self, sender: str, alias: str | None, charge: Charge | None, *, listed: bool
+    ) -> Person:
+        """Nothing lasting is stored about one who is neither `listed` in the config nor approved."""
+        identity, name, role, approved, wait_ms = await self._store.run(
+            RECOGNISE, IDENTITY, sender=sender, alias=alias, listed=listed, charge=charge
+        )
+        return Person(identity, Principal(name, Role(role or Role.MEMBER)), bool(approved), wait_ms / 1000)
+
+    async def offer_link(self, principal: str, request: str) -> str:
+        """The same `request` gives the same code."""
+        code = self._secret_key.sign("link code", request)[:LINK_CODE_LENGTH].upper()
+        await self._store.run(LINK, IDENTITY, code=self._digest(code), principal=principal, secs=LINK_SECS)
+        return code
+
+    async def link(self, identity: str, code: str) -> str:
+        """The principal that `identity` now stands for."""
+        principal: str | None = await self._store.run(
+            LINK, IDENTITY, code=self._digest(code.upper()), identity=identity
+        )
+        if not principal:
+            raise NotFound("That code is wrong, used or expired. Send /link from your other account.")
+        return principal
+
+    async def unlink(self, identity: str) -> None:
+        await self._store.run(UNLINK, IDENTITY, identity=identity)
+
+    async def describe_all(self) -> list[KnownIdentity]:
+        records = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.PEOPLE)))
+        people = {str(identity): orjson.loads(record) for identity, record in records.items()}
+        return [
+            KnownIdentity(identity, person.get("principal", identity), "approved" in person)
+            for identity, person in sorted(people.items())
+        ]
+
+    async def revoke(self, identity: str) -> None:
+        if not await self._store.call(lambda client: client.hdel(IDENTITY.key(Key.PEOPLE), identity)):
+            raise NotFound("No approved or linked identity has that name. `laneway pair list` shows them.")
+
+    def _digest(self, code: str) -> str:
+        return self._secret_key.sign("link", code)

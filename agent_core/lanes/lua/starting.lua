@@ -1,0 +1,32 @@
+-- How a job comes to be, from its spec in specs.py. Needs queue.lua and ending.lua.
+
+local function twin_of(new)
+  return new.seen and call('GET', key.seen(new.seen[1]))
+end
+
+local function is_full(new)
+  local waiting = call('LLEN', key.queue(new.lane)) - call('EXISTS', key.lease(new.lane))
+  return waiting >= (new.max_queued or args.max_queued)
+end
+
+local function create(new)
+  -- A caller that retries is owed the first answer. A platform that redelivers is not.
+  local keep_secs = math.max(args.retention_secs, new.digest and new.seen_secs or 0)
+  call('HSET', key.job(new.job), 'v', 1, 'kind', new.kind, 'lane', new.lane, 'owner', new.owner,
+    'payload', new.payload, 'digest', new.digest or '', 'keep_secs', keep_secs, 'accepted_at', now)
+  for _, seen in ipairs(new.seen or {}) do call('SET', key.seen(seen), new.job, 'EX', new.seen_secs) end
+end
+
+-- Starts the jobs that follow from one that has ended. Nobody is there to be refused.
+local function start_sequels()
+  for _, new in ipairs(args.sequels) do
+    if not twin_of(new) then
+      create(new)
+      if is_full(new) then
+        conclude(new.lane, new.job, 'failed', '{"type":"error","code":"QUEUE_FULL","message":"Its lane was full."}')
+      elseif enqueue(new.lane, new.job) then
+        schedule(new.lane, now)
+      end
+    end
+  end
+end

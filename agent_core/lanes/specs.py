@@ -1,0 +1,44 @@
+"""New jobs in the form that the scripts take."""
+
+import hashlib
+from collections.abc import Sequence
+
+from agent_core.lanes.jobs import NewJob
+from agent_core.lanes.shards import Shards, beside
+from agent_core.store.keys import address
+from agent_core.text import Json, to_json
+
+RELAY = "relay"
+
+
+def spec_of(job: NewJob, shards: Shards) -> Json:
+    spec: Json = {
+        "job": shards.new_job_id(job.lane),
+        "lane": job.lane,
+        "kind": job.kind,
+        "owner": job.owner.name,
+        "payload": to_json(job.payload),
+        "max_queued": job.max_queued,
+    }
+    if dedupe := job.dedupe:
+        spec["seen"] = [_digest(address(job.lane, key)) for key in (dedupe.key, dedupe.also) if key]
+        spec["seen_secs"] = dedupe.secs
+        spec["digest"] = None if dedupe.content is None else _digest(dedupe.content)
+    if merging := job.merging:
+        spec |= {"mode": merging.mode, "bundle": merging.bundle, "straggler": merging.straggler}
+    return {name: value for name, value in spec.items() if value is not None}
+
+
+def sequels(lane: str, jobs: Sequence[NewJob], shards: Shards) -> list[Json]:
+    """Jobs that a script on `lane` starts. One for another shard is stored here, for a relay to carry."""
+    here = shards.of_lane(lane)
+    return [spec_of(job if shards.of_lane(job.lane) == here else _relayed(lane, job), shards) for job in jobs]
+
+
+def _relayed(lane: str, job: NewJob) -> NewJob:
+    cargo = {"lane": job.lane, "kind": job.kind, "payload": job.payload, "max_queued": job.max_queued}
+    return NewJob(beside(lane, RELAY), RELAY, job.owner, cargo, job.dedupe)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

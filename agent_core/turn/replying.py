@@ -1,0 +1,46 @@
+"""What a turn's end sends to a chat. A turn whose payload has no `reply` is read by its caller."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from agent_core.chats.replies import Button, Reply
+from agent_core.identity.principals import Principal, Role
+from agent_core.lanes.jobs import NewJob
+from agent_core.lanes.lease import Lease
+from agent_core.text import Json
+
+PREVIEW = "preview"
+FAILED = "I could not answer that. {message}"
+TRUNCATED = "\n\n(The model's output limit cut this answer short.)"
+
+
+def notice(payload: Json, owner: Principal, text: str, buttons: Sequence[Button] = ()) -> list[NewJob]:
+    if "reply" not in payload:
+        return []
+    return [replace(Reply.parse(payload["reply"]), text=text, buttons=buttons).job(owner)]
+
+
+def final_reply(lease: Lease, result: Json) -> list[NewJob]:
+    if "reply" not in lease.job.payload:
+        return []
+    reply = replace(Reply.parse(lease.job.payload["reply"]), replaces=preview_id(lease))
+    if result["type"] == "done":
+        text = result["full_response"] + (TRUNCATED if result.get("truncated") else "")
+        reply = replace(reply, text=text, literal=False)
+    elif result["type"] == "error":
+        reply = reply.saying(FAILED.format(**result))
+    elif reply.replaces:
+        reply = reply.saying("(Stopped.)")
+    else:
+        return []
+    return [reply.job(Principal(lease.job.owner, Role.MEMBER))]
+
+
+async def note_preview(lease: Lease, message_id: str) -> None:
+    await lease.record({PREVIEW: {"id": message_id, "accepted_at": lease.job.accepted_at_ms}})
+
+
+def preview_id(lease: Lease) -> str | None:
+    """A dead letter that is retried answers anew, since its preview became the notice of its failure."""
+    preview = lease.journal.get(PREVIEW)
+    return preview["id"] if preview and preview["accepted_at"] == lease.job.accepted_at_ms else None

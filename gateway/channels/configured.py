@@ -1,0 +1,101 @@
+"""Finds each [channels.NAME] table's kind, among ours and the plugins', and checks it as that kind says."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from agent_core.config.faults import ConfigError, Fault, explain
+from agent_core.config.plugins import load_plugins
+from agent_core.text import Json
+from gateway.channels.protocol import Channel
+from gateway.channels.settings import ChannelSettings
+from gateway.channels.telegram.channel import Telegram
+from gateway.channels.whatsapp.channel import WhatsApp
+from gateway.settings import Settings
+
+ChannelType = type[Channel[Any]]
+BUILT_IN: dict[str, ChannelType] = {Telegram.kind: Telegram, WhatsApp.kind: WhatsApp}
+# A kind is the first part of a route, and a name the first part of a principal.
+RESERVED = {"health", "ready", "metrics", "pair", "webhook", "hook", "hooks", "mcp", "ws", "v1"}
+NAME = re.compile(r"[A-Za-z0-9_-]{1,32}")
+NAME_RULE = "up to 32 ASCII letters, digits, _ and -"
+
+
+@dataclass(frozen=True)
+class Configured:
+    name: str
+    type: ChannelType
+    settings: ChannelSettings
+
+    @property
+    def path(self) -> str:
+        return f"/{self.name}" if self.name == self.type.kind else f"/{self.type.kind}/{self.name}"
+
+
+def configure_channels(settings: Settings, home: Path) -> dict[str, Configured]:
+    """Raises ConfigError with every fault, those in the hooks' names and destinations too."""
+    kinds, faults = _kinds(home)
+    channels = {}
+    for name, table in settings.channels.items():
+        try:
+            channels[name] = _configure(name, table, kinds)
+        except ConfigError as error:
+            faults += error.faults
+    for name, hook in settings.hooks.items():
+        if not NAME.fullmatch(name):
+            faults.append(Fault(f"hooks.{name}", f"A hook's name has {NAME_RULE}."))
+        try:
+            if hook.deliver_to and len(channels) == len(settings.channels):
+                parse_destination(hook.deliver_to, channels)
+        except ValueError as error:
+            faults.append(Fault(f"hooks.{name}.deliver_to", f"{error}."))
+    if faults:
+        raise ConfigError(*faults)
+    return channels
+
+
+def parse_destination(typed: str, channels: Mapping[str, Configured]) -> tuple[str, str, str | None]:
+    """CHANNEL:CHAT or CHANNEL:CHAT:THREAD, in its parts."""
+    name, chat, thread = (part.strip() for part in (*typed.split(":", 2), "", "")[:3])
+    if name not in channels or not chat:
+        known = f"The channels are {', '.join(channels)}" if channels else "No channel is configured"
+        raise ValueError(f'Write it as CHANNEL:CHAT, such as "telegram:1001". {known}')
+    return name, channels[name].settings.normal_id(chat), thread or None
+
+
+def _kinds(home: Path) -> tuple[dict[str, ChannelType], list[Fault]]:
+    kinds, faults = dict(BUILT_IN), []
+    for source, value in load_plugins(home)[0]:
+        if not (inspect.isclass(value) and issubclass(value, Channel) and "kind" in vars(value)):
+            continue
+        if inspect.isabstract(value):
+            faults.append(Fault(source, f"The channel {value.kind} has no `send`."))
+        elif not NAME.fullmatch(value.kind):
+            faults.append(Fault(source, f"A channel's kind has {NAME_RULE}."))
+        elif value.kind in RESERVED or kinds.setdefault(value.kind, value) is not value:
+            faults.append(Fault(source, f"The kind {value.kind} is taken. Rename this channel's."))
+    return kinds, faults
+
+
+def _configure(name: str, table: Json, kinds: Mapping[str, ChannelType]) -> Configured:
+    key = f"channels.{name}"
+    if not NAME.fullmatch(name) or name in RESERVED:
+        raise ConfigError(Fault(key, f"Choose another name, of {NAME_RULE}."))
+    kind = str(table.get("kind", name)).strip()
+    if kind not in kinds:
+        close = get_close_matches(kind.lower(), kinds, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"Set kind to one of: {', '.join(kinds)}."
+        raise ConfigError(
+            Fault(key, f"No kind of channel is called {kind}, here or in a plugin that loads. {fix}")
+        )
+    model = kinds[kind].settings_type
+    try:
+        return Configured(name, kinds[kind], model.model_validate(table))
+    except ValidationError as error:
+        raise explain(error, model, key) from None

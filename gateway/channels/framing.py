@@ -1,0 +1,41 @@
+"""A chat message as the model reads it: its words, under what the platform says about them."""
+
+import time
+from datetime import UTC, datetime
+
+from agent_core.safety.untrusted import as_untrusted
+from agent_core.text import shorten, to_json
+from agent_core.turn.commands import parse_command
+from agent_core.turn.inbound import MAX_MESSAGE_BYTES
+from gateway.channels.events import Message
+
+LATE_SECS = 600
+MAX_QUOTED_CHARS = 1000
+MAX_NAME_CHARS = 64
+
+
+def is_command(message: Message) -> bool:
+    return not message.forwarded and parse_command(message.text) is not None
+
+
+def short_name(message: Message) -> str:
+    return message.sender_name[:MAX_NAME_CHARS]
+
+
+def frame(message: Message, identity: str) -> str:
+    text = shorten(message.text, MAX_MESSAGE_BYTES // 4)
+    if is_command(message):
+        return text
+    notes = []
+    if message.group:
+        notes.append(f"From {to_json(short_name(message))}, {identity}")
+    if message.sent_at and time.time() - message.sent_at > LATE_SECS:
+        notes.append(f"Sent {datetime.fromtimestamp(message.sent_at, UTC):%Y-%m-%d %H:%M} UTC")
+    if message.edited:
+        notes.append("An earlier message, edited")
+    if message.quoted:
+        notes.append(f"In reply to {as_untrusted(shorten(message.quoted, MAX_QUOTED_CHARS))}")
+    if message.forwarded:
+        notes.append("Forwarded")
+        text = text and as_untrusted(text)
+    return "\n".join([*(f"[{note}]" for note in notes), text]).strip()

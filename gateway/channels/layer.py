@@ -1,0 +1,45 @@
+"""Builds the channel layer, and gives its handlers to the lanes."""
+
+from collections.abc import Mapping
+
+from agent_core.chats import replies
+from agent_core.runtime import Runtime
+from agent_core.tasks import Tasks
+from gateway.channels import turns
+from gateway.channels.attachments import Attachments
+from gateway.channels.configured import Configured
+from gateway.channels.delivery import Deliveries
+from gateway.channels.intake import Intake
+from gateway.channels.lines import Lines
+from gateway.channels.listeners import Listener
+from gateway.guards.quota import MessageQuota
+from gateway.settings import Settings
+
+
+class Channels:
+    def __init__(self, configured: Mapping[str, Configured], runtime: Runtime, settings: Settings) -> None:
+        public_url = settings.gateway.public_url
+        self.lines = Lines(configured, runtime, str(public_url) if public_url else None)
+        quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
+        self.intake = Intake(runtime, quota, self.lines.owners)
+        self.address_of = self.lines.address_of
+        self._runtime = runtime
+        self._listeners = Tasks()
+
+        attachments = Attachments(runtime, settings.media, settings.transcription)
+        runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, attachments))
+        deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)
+        runtime.runner.handle(replies.KIND, deliveries, timed=False)
+
+    def start_listening(self) -> None:
+        for line in self.lines.all:
+            listener = Listener(line, self.intake, self._runtime.services.posts, self._runtime.metrics)
+            self._listeners.keep_running(listener.stand_by)
+
+    async def stop_listening(self) -> None:
+        """Gives the listeners up, for another replica to take at once."""
+        await self._listeners.cancel()
+
+    async def close(self) -> None:
+        await self.stop_listening()
+        await self.intake.close()

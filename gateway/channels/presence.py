@@ -1,0 +1,82 @@
+"""Shows in a chat that a turn is running: typing, and the answer so far. Neither can fail the turn."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+from agent_core.chats.replies import Reply
+from agent_core.errors import LanewayError, StoreUnavailable
+from agent_core.lanes.lanes import Lanes
+from agent_core.lanes.lease import Lease
+from agent_core.tasks import Tasks, wait_for_event
+from agent_core.turn.replying import note_preview, preview_id
+from gateway.channels.errors import NotSent
+from gateway.channels.line import SEND_SECS, Line
+
+PREVIEW_SECS = 1
+TYPING_CALL_SECS = 5
+# Typing that arrived after the reply would go on showing.
+LAST_TYPING_SECS = 0.5
+UNFINISHED = " …"
+
+
+class Presence:
+    def __init__(self, lease: Lease, line: Line, reply: Reply, lanes: Lanes) -> None:
+        self.pieces: list[str] = []
+        self._lease = lease
+        self._line = line
+        self._reply = reply
+        self._lanes = lanes
+        self._over = asyncio.Event()
+
+    @asynccontextmanager
+    async def shown(self) -> AsyncIterator[None]:
+        typing, preview = Tasks(), Tasks()
+        typing.spawn(self._keep_typing())
+        if self._line.channel.edits:
+            preview.spawn(self._keep_previewing())
+        try:
+            yield
+        finally:
+            self._over.set()
+            try:
+                # The commit needs the preview's id, and a late edit would overwrite the answer.
+                await preview.wait(SEND_SECS)
+                await typing.wait(LAST_TYPING_SECS)
+            finally:
+                await asyncio.gather(preview.cancel(), typing.cancel())
+
+    async def _keep_typing(self) -> None:
+        channel, message_id = self._line.channel, self._lease.job.payload["message_id"]
+        with suppress(LanewayError):
+            while not self._over.is_set():
+                await self._line.call(channel.show_typing(self._reply.to, message_id), TYPING_CALL_SECS)
+                await wait_for_event(self._over, channel.typing_secs)
+
+    async def _keep_previewing(self) -> None:
+        shown = ""
+        with suppress(LanewayError):
+            while not await wait_for_event(self._over, PREVIEW_SECS):
+                # Only the first part is previewed, and markup may make up much of the text.
+                text = "".join(self.pieces)[: 2 * self._line.channel.dialect.limit]
+                with suppress(NotSent, StoreUnavailable):
+                    if text.strip() and text != shown and await self._preview(text):
+                        shown = text
+
+    async def _preview(self, text: str) -> bool:
+        chat, known_id = self._reply.to, preview_id(self._lease)
+        # A new message must not pass earlier replies that are still on their way.
+        if not known_id and (await self._lanes.peek(chat.outbox)).first_job:
+            return False
+        if not await self._line.take_spare_turn(chat):
+            return False
+        parts = await self._line.split(
+            replace(self._reply, text=text + UNFINISHED, literal=False, replaces=known_id)
+        )
+        await self._lease.record({})
+        if self._over.is_set():
+            return False
+        if (message_id := await self._line.send(parts[0])) != known_id:
+            await note_preview(self._lease, message_id)
+        return True

@@ -1,0 +1,106 @@
+"""All that a platform supplies: it verifies, parses, renders and sends."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+import aiohttp
+
+from agent_core.chats.addresses import ChatAddress
+from agent_core.chats.replies import Button
+from agent_core.lanes.pace import Pace
+from agent_core.lanes.settings import DAY_SECS
+from gateway.channels.errors import Refused
+from gateway.channels.events import Attachment, Event, Message
+from gateway.channels.markup.dialect import Dialect
+from gateway.channels.settings import ChannelSettings
+
+S = TypeVar("S", bound=ChannelSettings)
+CHECK_SECS = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outgoing:
+    """One message that fits. `text` is in the channel's dialect, and `plain` says the same without markup.
+
+    `replaces` is the id of a message to edit. `window_closed` repeats what an Undelivered said of it.
+    """
+
+    to: ChatAddress
+    text: str
+    plain: str
+    quote: str | None = None
+    replaces: str | None = None
+    buttons: Sequence[Button] = ()
+    window_closed: bool = False
+
+
+class Channel(ABC, Generic[S]):
+    """Any replica may call any method, so a channel keeps nothing that must last."""
+
+    kind: ClassVar[str]
+    settings_type: ClassVar[type[ChannelSettings]] = ChannelSettings
+    dialect: ClassVar[Dialect] = Dialect()
+    redelivery_secs: ClassVar[int] = 7 * DAY_SECS
+    limit_with_buttons: ClassVar[int | None] = None
+    typing_secs: ClassVar[float] = 4
+    # Whether `send` obeys `replaces`, which lets a reply stream.
+    edits: ClassVar[bool] = False
+    # Whether `parse` gives Undelivered events, for which what was sent is remembered.
+    reports_failures: ClassVar[bool] = False
+
+    def __init__(self, settings: S, http: aiohttp.ClientSession, webhook_url: str | None) -> None:
+        self.settings = settings
+        self.http = http
+        self.webhook_url = webhook_url
+
+    @property
+    def account(self) -> str:
+        """The bot or number. Another account has other conversations."""
+        return ""
+
+    @property
+    def takes_webhooks(self) -> bool:
+        return True
+
+    def verify(self, headers: Mapping[str, str], body: bytes) -> bool:
+        """Whether the platform sent these bytes."""
+        return False
+
+    async def parse(self, body: bytes) -> Sequence[Event]:
+        return []
+
+    @abstractmethod
+    async def send(self, message: Outgoing) -> str:
+        """The message's id. Raises NotSent or Refused; any other exception leaves the outcome unknown."""
+
+    def handshake(self, query: Mapping[str, str]) -> str | None:
+        """The body with which to answer a GET, if it is the platform's own."""
+        return None
+
+    async def listen(self) -> AsyncGenerator[Sequence[Event]]:
+        """Runs on one replica. It goes on only once what it yielded is stored, and restarts if it raises.
+
+        It must yield every two minutes, if only nothing, to count as alive.
+        """
+        while True:
+            await self.check()
+            yield []
+            await asyncio.sleep(CHECK_SECS)
+
+    async def check(self) -> None:
+        """Raises if the channel cannot work, as with a wrong token."""
+
+    def pace(self, chat: ChatAddress) -> Pace:
+        return Pace(1, burst=3)
+
+    async def acknowledge(self, message: Message) -> None:
+        """Shows the sender that the message, or the tap, has been stored."""
+
+    async def show_typing(self, chat: ChatAddress, message_id: str) -> None:
+        """Called every `typing_secs` while the turn for that message runs."""
+
+    async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
+        raise Refused(f"The channel {self.kind} downloads no files.")

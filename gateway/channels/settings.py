@@ -1,0 +1,43 @@
+"""The settings that every [channels.NAME] table has."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from agent_core.config.section import Section, Words
+from agent_core.lanes.jobs import QueueMode
+from agent_core.lanes.settings import MAX_RETENTION_SECS
+
+ANYONE = "*"
+
+
+def _as_text(value: object) -> object:
+    if isinstance(value, list):
+        return [str(item) if type(item) is int else item for item in value]
+    return str(value) if type(value) is int else value
+
+
+Ids = Annotated[Words, BeforeValidator(_as_text)]
+NumberOrText = Annotated[str, BeforeValidator(_as_text)]
+
+
+class ChannelSettings(Section):
+    kind: str | None = None
+    owners: Ids = Field(default_factory=list)
+    allow_from: Ids = Field(default_factory=list)
+    pairing: bool = True
+    queue_mode: QueueMode = QueueMode.FOLLOWUP
+    sends_per_second: float = Field(25, gt=0, le=10_000)
+    delivery_ttl_secs: int = Field(6 * 3600, ge=1, le=MAX_RETENTION_SECS)
+
+    @classmethod
+    def normal_id(cls, typed: str) -> str:
+        """A person's or a chat's id as the platform writes it. Raises ValueError with the fix."""
+        return typed
+
+    @field_validator("owners", "allow_from")
+    @classmethod
+    def _normal_ids(cls, ids: list[str], info: ValidationInfo) -> list[str]:
+        if info.field_name == "owners" and ANYONE in ids:
+            raise ValueError(f'Owners are named one by one. "{ANYONE}" belongs in allow_from')
+        return [typed if typed == ANYONE else cls.normal_id(typed) for typed in ids]

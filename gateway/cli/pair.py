@@ -1,0 +1,104 @@
+"""laneway pair"""
+
+import secrets
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agent_core.errors import InvalidInput
+from agent_core.identity.principals import FIRST_OWNER, Grant
+from agent_core.text import well_formed
+from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
+from gateway.cli.tokens import role_note
+
+if TYPE_CHECKING:
+    from agent_core.services import Services
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def pair(
+    context: typer.Context,
+    principal: Annotated[str | None, typer.Option(help="Whose device it is. Default: owner.")] = None,
+    role: RoleOption = None,
+    scope: ScopeOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a code that a device trades for a token at POST /pair, or deal with people in chats."""
+    from agent_core.identity.pairing import CODE_SECS
+
+    with command(context, config, as_json) as invocation:
+        if context.invoked_subcommand:
+            if principal or role or scope:
+                raise InvalidInput(f"Options of `{context.invoked_subcommand}` go after that word.")
+            context.obj = invocation
+            return
+        grant = Grant.of(FIRST_OWNER if principal is None else principal, role, scope or ())
+        code = invocation.with_services(lambda services: services.pairing.open(grant))
+        invocation.show(
+            {"code": code, "expires_in": CODE_SECS},
+            f"Pairing code for {grant.principal}: {code} (one use, ten minutes)\n"
+            "Send it to POST /pair in the header X-Pairing-Code." + role_note(grant),
+        )
+
+
+@app.command()
+def approve(
+    context: typer.Context,
+    code: Annotated[str, typer.Argument(help="The code that the stranger was given.")],
+    principal: Annotated[
+        str | None, typer.Option(help="Also link them to this principal, with its notes and role.")
+    ] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Let a stranger in a chat talk to the agent, as a member."""
+    with command(context, config, as_json) as invocation:
+        grant = None if principal is None else Grant.of(principal)
+        request = secrets.token_hex(8)
+        identity = invocation.with_services(
+            lambda services: services.strangers.approve(code, request, grant)
+        ).identity
+        invocation.show(
+            {"identity": identity, "principal": principal or identity},
+            f"Approved {identity}{f', as {principal}' if principal else ''}.",
+        )
+
+
+@app.command("list")
+def list_people(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """List the chat identities that wait for approval, are approved, or are linked."""
+    with command(context, config, as_json) as invocation:
+        invocation.show_rows(invocation.with_services(_people), "Nobody is waiting, approved or linked.")
+
+
+@app.command()
+def revoke(
+    context: typer.Context,
+    identity: Annotated[str, typer.Argument(help="From `laneway pair list`, such as telegram:1001.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take away a chat identity's approval and its link. What the config lists stays."""
+    with command(context, config, as_json) as invocation:
+        invocation.with_services(lambda services: services.people.revoke(well_formed(identity)))
+        invocation.show({"identity": identity, "revoked": True}, f"Revoked {identity}.")
+
+
+async def _people(services: "Services") -> list[dict[str, str | None]]:
+    blank = dict.fromkeys(("identity", "status", "principal", "code", "name"))
+    waiting = [
+        blank | asdict(request) | {"status": "waiting"} for request in await services.strangers.waiting()
+    ]
+    return waiting + [
+        blank
+        | {
+            "identity": each.identity,
+            "status": "approved" if each.approved else "linked",
+            "principal": each.principal,
+        }
+        for each in await services.people.describe_all()
+    ]
