@@ -14,7 +14,7 @@ from gateway.channels.telegram.markup import HTML
 from gateway.channels.whatsapp.markup import WHATSAPP
 
 seeded = settings(
-    max_examples=80, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=120, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
 WORD = "\ue000"  # stands for a word that occurs nowhere else in the text
@@ -92,7 +92,9 @@ def test_every_chunk_fits_and_no_word_is_lost(text, dialect, limit, literal):
             assert len(message.encode("utf-16-le")) <= 2 * limit
             assert not re.search(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", message)
         # A word with no space near it may be cut in two, with markup between the halves.
-        letters = re.sub(r"<[^>]*>|\(https?:[^)]*\)|[^w0-9]", "", "".join(form)) + "".join(form)
+        letters = re.sub(
+            r'"language-[^"]*"|href="[^"]*"|\(https?:[^)]*\)|[^w0-9]', "", "".join(form)
+        ) + "".join(form)
         unfenced = re.sub(r"(```|~~~)[ \t]*[\w+#.-]+", "", re.sub(r"[\0\x01]", "", text))
         assert [word for word in re.findall(r"w\d+w", unfenced) if word not in letters] == []
 
