@@ -1,0 +1,96 @@
+"""One [hooks.NAME] table."""
+
+import re
+from contextlib import suppress
+from typing import Any, Literal
+
+import orjson
+from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
+
+from agent_core.config.section import Section
+from agent_core.lanes.settings import DAY_SECS, MAX_RETENTION_SECS
+from gateway.hooks.keys import PUBLIC, decode_key
+
+MAX_SECRETS = 4
+ONLY_FOR_SCHEME = {"header": "hmac-sha256", "replay_window_secs": "standard", "endpoint_id": "standard"}
+
+
+class HookSettings(Section):
+    scheme: Literal["standard", "github", "hmac-sha256"]
+    secret: list[SecretStr]
+    header: str = "X-Signature-256"
+    endpoint_id: str | None = None
+    replay_window_secs: int = Field(300, ge=1, le=DAY_SECS)
+    dedupe_secs: int = Field(7 * DAY_SECS, ge=1, le=MAX_RETENTION_SECS)
+    prompt: str | None = None
+    filter: str | None = None
+    deliver_to: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _explain_absences(cls, data: Any) -> Any:
+        """An empty value draws a fault that says what to write, where an absent one says only "required"."""
+        return {"scheme": "", "secret": []} | data if isinstance(data, dict) else data
+
+    @field_validator("secret", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        """Not `Words`, since a secret may hold a comma."""
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            with suppress(orjson.JSONDecodeError):
+                value = orjson.loads(value)
+        secrets = value if isinstance(value, list) else [value]
+        if not all(isinstance(secret, str | SecretStr) for secret in secrets):
+            raise ValueError("It should be text in quotes, or a list of such texts")
+        return secrets
+
+    @field_validator("secret")
+    @classmethod
+    def _usable(cls, secrets: list[SecretStr], info: ValidationInfo) -> list[SecretStr]:
+        values = [secret.get_secret_value().strip() for secret in secrets]
+        if not (values and all(values)):
+            raise ValueError("It is missing or empty. Give the secret that the sender signs with")
+        if len(values) > MAX_SECRETS:
+            raise ValueError(f"It lists more than {MAX_SECRETS} secrets. Remove those no longer in use")
+        if not all(value.isprintable() for value in values):
+            raise ValueError("It holds a line break or an invisible character. Paste it again")
+        if info.data.get("scheme") == "standard":
+            for value in values:
+                decode_key(value)
+        return [SecretStr(value) for value in values]
+
+    @field_validator(*ONLY_FOR_SCHEME)
+    @classmethod
+    def _has_an_effect(cls, value: object, info: ValidationInfo) -> object:
+        needed = ONLY_FOR_SCHEME[str(info.field_name)]
+        if info.data.get("scheme", needed) != needed:
+            raise ValueError(f'It has an effect only with scheme = "{needed}". Remove it')
+        return value
+
+    @field_validator("header")
+    @classmethod
+    def _header_name(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9_.-]+", name):
+            raise ValueError('Give only the name of the header, such as "X-Signature-256"')
+        return name
+
+    @field_validator("endpoint_id")
+    @classmethod
+    def _goes_with_a_public_key(cls, endpoint_id: str, info: ValidationInfo) -> str:
+        secrets = info.data.get("secret")
+        if secrets and not any(secret.get_secret_value().startswith(PUBLIC) for secret in secrets):
+            raise ValueError(f"It has an effect only with a {PUBLIC} key. Remove it")
+        if not (endpoint_id and endpoint_id.isprintable()) or "." in endpoint_id:
+            raise ValueError("Give the id that the sender shows with its public key. It has no full stop")
+        return endpoint_id
+
+    @field_validator("prompt", "filter")
+    @classmethod
+    def _compiles(cls, source: str, info: ValidationInfo) -> str:
+        from gateway.hooks import templates
+
+        if not source:
+            raise ValueError("It is empty. Give it a value, or leave it out")
+        names = ("payload",) if info.data.get("scheme") == "hmac-sha256" else ("payload", "event")
+        (templates.check_prompt if info.field_name == "prompt" else templates.check_filter)(source, names)
+        return source
