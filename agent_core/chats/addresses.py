@@ -21,6 +21,11 @@ class ChatAddress:
     route: str | None = None
 
     @property
+    def name(self) -> str:
+        """As the config writes a destination."""
+        return ":".join(filter(None, [self.channel, self.chat, self.thread]))
+
+    @property
     def conversation(self) -> str:
         return beside(self._root, address("thread", self.thread)) if self.thread else self._root
 

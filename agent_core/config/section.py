@@ -16,13 +16,17 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 
-def _split(value: object) -> object:
+def as_list(value: object) -> object:
     """A list given as text, as in an environment variable: JSON, or words between commas."""
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("["):
         return orjson.loads(value)
     return [word.strip() for word in value.split(",") if word.strip()]
+
+
+def number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
 
 
 def _fit_for_header(secret: SecretStr) -> SecretStr:
@@ -41,7 +45,8 @@ def _holds_no_secret(url: HttpUrl) -> HttpUrl:
 
 
 BaseUrl = Annotated[HttpUrl, AfterValidator(_holds_no_secret)]
-Words = Annotated[list[str], BeforeValidator(_split)]
+NumberOrText = Annotated[str, BeforeValidator(number_as_text)]
+Words = Annotated[list[str], BeforeValidator(as_list)]
 HeaderSecret = Annotated[SecretStr, AfterValidator(_fit_for_header)]
 
 

@@ -11,9 +11,5 @@ _NAME = _GAP.join(f"[{letter}{chr(ord(letter) + 0xFEE0)}]" for letter in "untrus
 LOOKALIKE = regex.compile(rf"{_BRACKET}{_GAP}{_NAME}(?:\s*+>)?", regex.IGNORECASE)
 
 
-def without_marks(text: str) -> str:
-    return LOOKALIKE.sub("[tag removed]", text)
-
-
 def as_untrusted(text: str) -> str:
-    return OPEN + without_marks(text) + CLOSE
+    return OPEN + LOOKALIKE.sub("[tag removed]", text) + CLOSE

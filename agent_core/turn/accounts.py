@@ -13,6 +13,7 @@ from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import Job
 from agent_core.text import to_json
 from agent_core.turn.commands import Command
+from agent_core.turn.replying import is_in_group
 
 LINK_OFFER = (
     "From your other chat account, send this within ten minutes:\n/link {code}\n"
@@ -39,7 +40,7 @@ class Accounts:
         self._strangers = strangers
 
     async def run(self, command: Command, job: Job, caller: Principal) -> Answer:
-        if "reply" in job.payload and job.payload["reply"]["to"]["group"]:
+        if is_in_group(job.payload):
             return Answer(f"Send {command} to me in a private chat.")
         words = job.payload["text"].split()[1:]
         try:

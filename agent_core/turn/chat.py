@@ -13,7 +13,7 @@ from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
 from agent_core.turn.commands import AT_ONCE, HELP, Command, done_frame, parse_command, reply_to, status_text
 from agent_core.turn.inbound import Inbound, conversation_of
-from agent_core.turn.replying import notice
+from agent_core.turn.replying import is_in_group, notice
 
 KIND = "turn"
 MODES = {
@@ -75,7 +75,9 @@ class Chat:
             return _stopping(job, lane)
         if command is Command.QUEUE:
             return _choosing_mode(job, lane)
-        return _answered(job, status_text(session, job.owner.name, job.owner.role, self._model, lane))
+        # A linked principal's name may be a phone number, which a group should not learn.
+        you = job.payload["identity"] if is_in_group(job.payload) else job.owner.name
+        return _answered(job, status_text(session, you, job.owner.role, self._model, lane))
 
 
 def _stopping(job: NewJob, lane: LaneState) -> NewJob:

@@ -7,11 +7,17 @@ from agent_core.chats.replies import Button, Reply
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import NewJob
 from agent_core.lanes.lease import Lease
-from agent_core.text import Json
+from agent_core.text import Json, shorten
 
+# Some 25 messages. It also bounds the time that rendering takes.
+MAX_REPLY_CHARS = 100_000
 PREVIEW = "preview"
 FAILED = "I could not answer that. {message}"
 TRUNCATED = "\n\n(The model's output limit cut this answer short.)"
+
+
+def is_in_group(payload: Json) -> bool:
+    return "reply" in payload and bool(payload["reply"]["to"]["group"])
 
 
 def notice(payload: Json, owner: Principal, text: str, buttons: Sequence[Button] = ()) -> list[NewJob]:
@@ -25,7 +31,9 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
         return []
     reply = replace(Reply.parse(lease.job.payload["reply"]), replaces=preview_id(lease))
     if result["type"] == "done":
-        text = result["full_response"] + (TRUNCATED if result.get("truncated") else "")
+        text = shorten(result["full_response"], MAX_REPLY_CHARS) + (
+            TRUNCATED if result.get("truncated") else ""
+        )
         reply = replace(reply, text=text, literal=False)
     elif result["type"] == "error":
         reply = reply.saying(FAILED.format(**result))

@@ -6,14 +6,13 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from agent_core.config.section import NumberOrText
 from agent_core.text import well_formed
 
 T = TypeVar("T")
 # What reading a field raises when the JSON has another shape.
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
-Id = Annotated[
-    str, Field(min_length=1, max_length=512), BeforeValidator(lambda v: str(v) if type(v) is int else v)
-]
+Id = Annotated[NumberOrText, Field(min_length=1, max_length=512)]
 Text = Annotated[str, BeforeValidator(well_formed)]
 
 

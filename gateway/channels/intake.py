@@ -83,7 +83,7 @@ class Intake:
         job = self._job(line, message, chat, person, [*names, person.identity])
         try:
             refusal = self._quota.refusal(person.quota_wait_secs)
-            submission = await self._runtime.chat.submit(job, chat.conversation, refusal)
+            submission = await self._runtime.chat.submit(job, chat.name, refusal)
         except StoreUnavailable:
             raise
         except NotFound:

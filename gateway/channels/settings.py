@@ -4,21 +4,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from agent_core.config.section import Section, Words
+from agent_core.config.section import NumberOrText, Section, as_list, number_as_text
 from agent_core.lanes.jobs import QueueMode
 from agent_core.lanes.settings import MAX_RETENTION_SECS
 
 ANYONE = "*"
-
-
-def _as_text(value: object) -> object:
-    if isinstance(value, list):
-        return [str(item) if type(item) is int else item for item in value]
-    return str(value) if type(value) is int else value
-
-
-Ids = Annotated[Words, BeforeValidator(_as_text)]
-NumberOrText = Annotated[str, BeforeValidator(_as_text)]
+Ids = Annotated[list[NumberOrText], BeforeValidator(as_list), BeforeValidator(number_as_text)]
 
 
 class ChannelSettings(Section):

@@ -7,8 +7,8 @@ from functools import cache
 from jinja2 import Template, TemplateSyntaxError, meta, nodes
 from jinja2.environment import TemplateExpression
 
+from agent_core.safety.untrusted import LOOKALIKE
 from gateway.hooks.sandbox import Sandbox
-from gateway.hooks.untrusted import LOOKALIKE
 
 SANDBOX = Sandbox()
 # The first three could rewrite the marks around a value, and the rest need other files.

@@ -16,9 +16,7 @@ class TelegramSettings(ChannelSettings):
     @classmethod
     def normal_id(cls, typed: str) -> str:
         if not re.fullmatch(r"-?[0-9]{1,20}", typed):
-            raise ValueError(
-                f"{typed!r} is not a numeric id. Write to the bot, and it will tell you yours"
-            )
+            raise ValueError(f"{typed!r} is not a numeric id. Write to the bot, and it will tell you yours")
         return str(int(typed))
 
     @field_validator("bot_token")

@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, HttpUrl, field_validator, model_validator
 
-from agent_core.config.section import BaseUrl, HeaderSecret
-from gateway.channels.settings import ChannelSettings, NumberOrText
+from agent_core.config.section import BaseUrl, HeaderSecret, NumberOrText
+from gateway.channels.settings import ChannelSettings
 
 # What stands for a person whose number is hidden, such as US.13491208655302741918.
 SCOPED_ID = re.compile(r"[A-Z]{2}\.[A-Za-z0-9.]{1,140}")
