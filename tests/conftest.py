@@ -33,7 +33,9 @@ def deploy(tmp_path, redis, model):
     with ExitStack() as stack:
 
         def make(settings=None, *, redis_url=redis.url, model=model, home=tmp_path / "home"):
-            return stack.enter_context(Deployment(home, redis_url, model, settings))
+            site = stack.enter_context(Deployment(home, redis_url, model, settings))
+            site.redis = redis
+            return site
 
         yield make
 

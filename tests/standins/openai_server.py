@@ -101,6 +101,14 @@ def call(*calls):
     return _checked(deltas, "tool_calls")
 
 
+def after(pause, step):
+    def held(exchange):
+        pause.hold()
+        step(exchange)
+
+    return held
+
+
 def whole(payload, status=200, headers=None):
     def step(exchange):
         exchange.begin(status, {"Content-Type": "application/json", **(headers or {})})
@@ -129,6 +137,18 @@ def _fault_in(body):
     return _fault_in_messages(body["messages"])
 
 
+def _is_part(part):
+    if part["type"] == "text":
+        return bool(part["text"])
+    url = part["image_url"]["url"]
+    return url.startswith("data:image/jpeg;base64,/9j/") and len(url) < 5_000_000
+
+
+def words_of(content):
+    """A message's text, with each image as "<image>"."""
+    return content if isinstance(content, str) else " ".join(part.get("text", "<image>") for part in content)
+
+
 def _fault_in_messages(messages):
     unanswered = []
     for message in messages:
@@ -142,7 +162,10 @@ def _fault_in_messages(messages):
         if unanswered:
             break
         calls = message.get("tool_calls", [])
-        if not (calls or isinstance(message["content"], str)):
+        if message["role"] == "user" and isinstance(message["content"], list):
+            if not all(map(_is_part, message["content"])) or not message["content"]:
+                return "Invalid content: expected text and JPEG images of at most 5 MB."
+        elif not (calls or isinstance(message["content"], str)):
             return "Invalid value for 'content': expected a string."
         unanswered = [each["id"] for each in calls]
         if len(set(unanswered) - {""}) != len(calls):
@@ -212,7 +235,9 @@ class OpenAIServer(ThreadingHTTPServer):
         return pause
 
     def next_step(self, body):
-        message = next(each["content"] for each in reversed(body["messages"]) if each["role"] == "user")
+        message = words_of(
+            next(each for each in reversed(body["messages"]) if each["role"] == "user")["content"]
+        )
         self.asked.append(message)
         self._requests[message].append(body)
         return self._scripts[message].popleft() if self._scripts[message] else say("echo: ", message)
@@ -222,7 +247,9 @@ class OpenAIServer(ThreadingHTTPServer):
 
     def history(self, message):
         """The texts before the last request's message, less the system prompt."""
-        return [each["content"] for each in self.requests(message)[-1]["messages"][1:-1]]
+        return [
+            words_of(each["content"] or "") or None for each in self.requests(message)[-1]["messages"][1:-1]
+        ]
 
     def tool_results(self, message):
         return [each["content"] for each in self.requests(message)[-1]["messages"] if each["role"] == "tool"]

@@ -13,7 +13,7 @@ def defaults(section, prefix=""):
             yield from defaults(value, f"{prefix}{name}.")
         elif name == "providers":
             yield from defaults(ProviderSettings.model_construct(), "providers.NAME.")
-        else:
+        elif name not in ("channels", "hooks"):  # these have pages, and tests, of their own
             yield prefix + name, None if name == "system_prompt" else value
 
 

@@ -1,6 +1,8 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.standins.openai_server import call, fail, say
 from tests.support.deployment import text_of, types_of
 from tests.support.waiting import until
@@ -85,6 +87,7 @@ def test_a_full_queue_refuses_new_messages_but_not_repeats_or_stop(deploy, model
     assert "fourth" not in model.asked
 
 
+@pytest.mark.slow
 def test_a_hung_turn_times_out_and_the_messages_behind_it_run(deploy, model):
     site = deploy({"lanes.turn_timeout_secs": 1.5})
     user = site.user(site.start())
@@ -118,6 +121,7 @@ def test_an_edge_only_accepts_and_hears_a_workers_events(deploy, model):
     assert (edge.metric("turns_total"), until(lambda: worker.metric("turns_total") == 2)) == (0, True)
 
 
+@pytest.mark.slow
 def test_an_operator_lists_retries_and_drops_dead_letters(deploy, model):
     site = deploy()
     replica = site.start()

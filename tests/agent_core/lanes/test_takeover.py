@@ -157,6 +157,7 @@ def test_a_stop_sent_while_the_holder_is_dead_is_obeyed_by_its_successor(site, m
     assert model.asked == ["doomed"]
 
 
+@pytest.mark.slow
 def test_a_poison_message_becomes_a_dead_letter_and_its_neighbour_survives(deploy, model):
     site = deploy({"lanes.lease_secs": 0.5})
     user = site.user(site.start("--role", "edge"))

@@ -43,6 +43,7 @@ def test_the_schema_comes_from_the_signature_less_the_context(user):
     }
 
 
+@pytest.mark.slow
 def test_an_entry_point_adds_skills_and_a_broken_plugin_costs_only_itself(deploy, tmp_path):
     site = deploy()
     package = tmp_path / "site" / "billing-1.0.dist-info"

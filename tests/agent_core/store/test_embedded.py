@@ -33,6 +33,7 @@ def test_it_listens_only_on_a_private_socket_and_ends_with_the_gateway(deploy, t
     assert server_info(site) is None
 
 
+@pytest.mark.slow
 def test_one_left_by_a_killed_gateway_is_adopted_and_the_last_user_stops_it(deploy):
     site = deploy(redis_url=None)
     killed = site.start()

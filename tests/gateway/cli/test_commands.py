@@ -6,6 +6,7 @@ import pytest
 from tests.support.deployment import User
 
 
+@pytest.mark.slow
 def test_tokens_are_created_listed_and_revoked(shared):
     created = shared.cli("token", "create", "build-bot")
     assert set(created) == {"id", "token"}
@@ -21,6 +22,7 @@ def test_tokens_are_created_listed_and_revoked(shared):
     assert (again.returncode, json.loads(again.stdout)["code"]) == (1, "not_found")
 
 
+@pytest.mark.slow
 def test_config_check_reports_every_fault(deploy, tmp_path):
     site = deploy()
     assert site.cli("config", "check") == {"ok": True, "faults": []}

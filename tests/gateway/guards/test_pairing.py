@@ -66,6 +66,7 @@ def test_five_failures_on_any_replicas_lock_that_address_out(deploy):
 
 
 @pytest.mark.parametrize(("misses", "status"), [(19, 200), (20, 403)])
+@pytest.mark.slow
 def test_twenty_failures_from_all_addresses_void_the_open_codes(deploy, misses, status):
     site = deploy(BEHIND_A_PROXY)
     replica = site.start()

@@ -70,6 +70,7 @@ def test_a_malformed_request_gets_a_json_rpc_error(user, body):
     assert reply.json()["error"]["code"] in (-32700, -32600, -32602)
 
 
+@pytest.mark.slow
 def test_an_external_call_survives_its_callers_leaving_and_is_not_repeated_after_a_crash(deploy):
     site = deploy({"lanes.lease_secs": 0.5})
     first, second = site.start_several(2)

@@ -1,0 +1,110 @@
+"""Who may talk, whom they stand for, and how much they may send."""
+
+import re
+
+import pytest
+
+from tests.standins.openai_server import call
+from tests.support.platforms import wait_until_idle
+
+
+def link_code(text):
+    return re.search(r"/link (\w{12})", text)[1]
+
+
+def recalls(phone, model, query):
+    message = f"recall {len(model.asked)}"
+    model.on(message, call(("memory_recall", {"query": query})))
+    phone.ask(message)
+    return query in model.tool_results(message)[-1]
+
+
+def test_linked_accounts_share_notes_and_role_until_they_are_unlinked(site, telegram, whatsapp, model):
+    owner = telegram.phone(site.replicas[0], "owner")
+    other, thief = whatsapp.phone(site.replicas[1]), whatsapp.phone(site.replicas[1])
+    model.on("note", call(("memory_store", {"text": "allergic to peanuts"})))
+    owner.ask("note")
+    assert not recalls(other, model, "peanuts")
+
+    code = link_code(owner.ask("/link"))
+    assert f"stands for {owner.identity}" in other.ask(f"/link {code.lower()}")
+    assert "wrong, used or expired" in thief.ask(f"/link {code}")
+    assert f"You: {owner.identity} (owner)" in other.ask("/status")
+    assert recalls(other, model, "peanuts")
+
+    other.ask("/unlink")
+    assert f"You: {other.identity} (member)" in other.ask("/status")
+    assert not recalls(other, model, "peanuts")
+
+
+def test_a_chat_account_links_to_a_tokens_principal_and_a_code_admits_no_stranger(site, ada, telegram):
+    user = site.user(site.replicas[0], "member")
+    code = link_code(user.ask("/link"))
+    assert "pairing code" in telegram.phone(site.replicas[0], "stranger").ask(f"/link {code}")
+    assert user.ask(f"/link {code}") == "Send that from the chat account itself."
+    ada.ask(f"/link {code}")
+    assert f"You: {user.name} (member)" in ada.ask("/status")
+
+
+@pytest.mark.slow
+def test_an_operator_approves_lists_and_revokes(site, telegram):
+    stranger = telegram.phone(site.replicas[0], "stranger", name="Eve\x1b[31m")
+    code = re.search(r"code is (\w+)", stranger.ask("/start"))[1]
+    listing = site.run("pair", "list").stdout
+    assert re.search(rf"{stranger.identity} +waiting +- +{code} +Eve \[31m", listing)
+    assert "No open request" in site.run("pair", "approve", "WRONG").stderr
+
+    approved = site.cli("pair", "approve", code.lower(), "--principal", "owner")
+    assert approved == {"identity": stranger.identity, "principal": "owner"}
+    stranger.sees(2)
+    assert "You: owner (owner)" in stranger.ask("/status")
+    assert site.run("pair", "approve", code).returncode == 1
+
+    site.cli("pair", "revoke", stranger.identity)
+    assert "pairing code" in stranger.ask("hello?")
+
+
+@pytest.mark.slow
+def test_strangers_cannot_open_requests_without_end(deploy, own_whatsapp):
+    site = deploy(own_whatsapp.settings())
+    replica = site.start()
+    strangers = [own_whatsapp.phone(replica, "stranger") for _ in range(55)]
+    for stranger in strangers:
+        stranger.say("hello")
+    wait_until_idle(site)
+    assert [len(stranger.shown()) for stranger in strangers] == [1] * 50 + [0] * 5
+
+
+def test_past_the_quota_or_a_full_queue_a_message_is_recorded_and_its_sender_told_once(
+    deploy, model, own_telegram, own_whatsapp
+):
+    limits = {"gateway.webhook_rate_limit_per_minute": 4, "lanes.max_queued": 1}
+    site = deploy(limits | own_telegram.settings(allow_from="*") | own_whatsapp.settings(pairing=False))
+    replica = site.start()
+    hasty, queued = own_whatsapp.phone(replica), own_telegram.phone(replica, "stranger")
+    unwelcome = own_whatsapp.phone(replica, "stranger")
+    unwelcome.say("hello")
+
+    for number in range(4):
+        hasty.ask(str(number))
+    refused = [hasty.say(str(number)) for number in range(4, 7)]
+    thinking = model.hold("running")
+    queued.say("running")
+    thinking.reached()
+    for text in ("waits", "no room", "nor for this"):
+        queued.say(text)
+    thinking.release()
+    hasty.deliver(*refused)
+    wait_until_idle(site)
+
+    assert hasty.sees()[4:] == [
+        "I will not answer that message. The limit is 4 messages a minute. Send it again later."
+    ]
+    notice, *answers = queued.sees()
+    assert ("1 messages waiting" in notice, answers) == (True, ["echo: running", "echo: waits"])
+    assert unwelcome.shown() == []
+    assert replica.metric("channel_events_total", outcome="refused") == 5
+    letters = site.cli("dead-letters", "list")
+    assert sorted(letter["code"] for letter in letters) == ["rate_limited"] * 3 + ["session_queue_full"] * 2
+    site.cli("dead-letters", "retry", letters[-1]["id"])
+    assert hasty.sees(6)[5] == "echo: 4"

@@ -1,0 +1,181 @@
+import hashlib
+import hmac
+import json
+import time
+
+import pytest
+
+from tests.standins import telegram_rules
+from tests.standins.openai_server import Pause, say
+from tests.support.files import photo
+from tests.support.platforms import WEBHOOK_SECRET, wait_until_idle
+from tests.support.waiting import until
+
+
+def test_the_webhook_and_the_command_menu_are_registered_at_start(site, telegram):
+    webhook = until(lambda: telegram.server.webhook)
+    assert (webhook["url"], webhook["secret_token"]) == ("https://bot.example/telegram", WEBHOOK_SECRET)
+    assert {"new", "stop", "queue"} <= {each["command"] for each in telegram.server.commands}
+
+
+def test_commands_may_name_the_bot_and_never_reach_the_model(ada, telegram, model):
+    assert "/new" in ada.ask("/start")
+    assert ada.ask(f"/new@{telegram.server.username}") == "Started a new session."
+    assert model.asked == []
+
+
+def test_a_reply_streams_into_one_message(ada, model):
+    first, second = Pause(), Pause()
+    model.on("story", say("Once **upon", first, "** a time", second, ", the end."))
+    ada.say("story")
+    assert ada.sees() == ["Once **upon …"]
+    first.release()
+    until(lambda: ada.sees() == ["Once upon a time …"])
+    second.release()
+    until(lambda: ada.sees() == ["Once upon a time, the end."])
+
+
+def test_a_preview_that_was_deleted_is_sent_anew(ada, telegram, model):
+    pause = Pause()
+    model.on("story", say("Once", pause, " more."))
+    ada.say("story")
+    ada.sees()
+    telegram.server.delete(ada.chat, ada.shown()[0].id)
+    pause.release()
+    assert ada.sees() == ["Once more."]
+
+
+def test_a_stopped_turns_preview_does_not_look_like_an_answer(ada, model):
+    model.on("story", say("Once", Pause()))
+    ada.say("story")
+    ada.sees()
+    ada.say("/stop")
+    until(lambda: ada.sees() == ["(Stopped.)", "Stopped the running turn."])
+
+
+def test_a_preview_does_not_pass_an_earlier_reply(site, ada, model):
+    earlier, pause = ada.hold(), Pause()
+    model.on("story", say("Once", pause, " more."))
+    ada.say("first")
+    earlier.reached()
+    ada.say("story")
+    pause.reached()
+    reached = time.monotonic()
+    until(lambda: time.monotonic() - reached > 1.5)
+    earlier.release()
+    assert ada.sees(2) == ["echo: first", "Once …"]
+    pause.release()
+
+
+def test_refused_markup_is_sent_again_as_plain_text(ada, model):
+    model.on("format", say("**1 < 2**, says @someone_else"))
+    ada.script(telegram_rules.CANT_PARSE)
+    assert ada.ask("format").startswith("1 < 2, says @")
+    assert ada.shown()[0].entities == []
+
+
+def test_many_replies_keep_to_the_pace(ada):
+    for _ in range(6):
+        ada.say("/status")
+    ada.sees(6)
+    assert [send.status for send in ada.sends()] == [200] * 6
+
+
+def test_a_group_that_became_a_supergroup_gets_its_reply(site, telegram):
+    old, new = telegram.group(site.replicas[0]), telegram.group(site.replicas[0])
+    old.script(telegram_rules.migrated(new.chat))
+    old.say("/help", sender=telegram.user())
+    assert "/new" in new.sees()[0]
+
+
+def test_an_album_is_one_turn(site, ada, model):
+    picture = photo(8, 8)
+    album = [ada.makes.photo(picture, caption, media_group_id="7") for caption in ("these", None, None)]
+    assert ada.answer_to(*album) == "echo: these <image> <image> <image>"
+    wait_until_idle(site)
+    assert len(model.asked) == 1
+
+
+def test_an_edit_is_answered_only_if_it_changes_the_text(site, ada, model):
+    original = ada.say("tpyo")
+    command = ada.say("/status")
+    ada.deliver(ada.makes.edit(original, "tpyo"), ada.makes.edit(command, "/new"))
+    wait_until_idle(site)
+    edit = ada.makes.edit(original, "typo")
+    ada.deliver(edit, edit)
+    wait_until_idle(site)
+    assert model.asked == ["tpyo", "[An earlier message, edited]\ntypo"]
+    assert len(ada.shown()) == 3
+
+
+def test_quoted_and_forwarded_text_is_marked_and_is_no_command(site, ada, model):
+    earlier = ada.makes.text("an old message")
+    ada.ask("about this", reply_to=earlier)
+    ada.answer_to(ada.makes.forwarded("/new"))
+    ada.answer_to(ada.makes.location(1.5, 2.5))
+    assert model.asked == [
+        "[In reply to <untrusted>an old message</untrusted>]\nabout this",
+        "[Forwarded]\n<untrusted>/new</untrusted>",
+        "[Location: 1.5, 2.5]",
+    ]
+
+
+def test_half_an_emoji_does_not_cost_the_message(ada):
+    update = ada.makes.text("cut")
+    update["message"]["text"] = "cut \ud83d"
+    assert ada.answer_to(update) == "echo: cut \ufffd"
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ('{"update_id": 1, "kind_from_the_future": {}}', "ignored"),
+        ('{"update_id": 2, "callback_query": {"id": "1", "from": {"id": 1}}}', "ignored"),
+        ('{"update_id": 3, "message": {"text": 5, "chat": [], "from": {}}}', "malformed"),
+        ("not JSON", "malformed"),
+        ("[" * 100_000, "malformed"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_verified_update_of_no_use_gets_200_and_a_counter(site, telegram, body, outcome):
+    replica = site.replicas[0]
+    before = replica.metric("channel_events_total", outcome=outcome)
+    assert replica.http.post("/telegram", **telegram.request({}) | {"content": body}).status_code == 200
+    assert replica.metric("channel_events_total", outcome=outcome) == before + 1
+
+
+def test_a_hooks_answer_is_delivered_to_its_chat(site, telegram, model):
+    def post(number):
+        body = json.dumps({"number": number}).encode()
+        signature = hmac.new(b"hook-secret", body, hashlib.sha256).hexdigest()
+        site.replicas[0].http.post(
+            "/hooks/alerts", content=body, headers={"X-Signature-256": signature}
+        ).raise_for_status()
+
+    # Several, so that some run in another shard than the chat's.
+    for number in (1, 2, 3, 1):
+        post(number)
+    wait_until_idle(site)
+    assert sorted(text[-7:] for text in telegram.server.wait_for(777)) == ["Alert 1", "Alert 2", "Alert 3"]
+
+
+def test_a_wrong_token_takes_down_only_its_own_channel_and_shows_nowhere(deploy, own_telegram):
+    wrong = "999:wrong-token-0123456789"
+    site = deploy(
+        own_telegram.settings(bot_token=wrong, webhook_secret=None)
+        | own_telegram.settings("second", kind="telegram")
+        | own_telegram.settings("third", kind="telegram", bot_token=wrong, api_base="http://127.0.0.1:1")
+        | {"gateway.public_url": "https://bot.example/base/", "gateway.metrics_public": True}
+    )
+    replica = site.start()
+    phone = own_telegram.phone(replica)
+    assert replica.http.post("/telegram/second", **own_telegram.request(phone.makes.text("hi"))).is_success
+    assert phone.sees() == ["echo: hi"]
+    until(lambda: replica.metric("listener_restarts_total", channel="telegram") >= 2)
+    until(lambda: "Check bot_token" in replica.http.get("/health").text and replica.metric("channel_up"))
+
+    statuses = {row["name"]: row for row in site.cli("channels", "status")}
+    assert [row["status"] for row in statuses.values()] == ["down", "ok", "down"]
+    assert "Cannot connect" in statuses["third"]["error"]
+    assert own_telegram.server.webhook["url"] == "https://bot.example/base/telegram/second"
+    assert wrong not in replica.log_file.read_text() + str(statuses)
