@@ -281,7 +281,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
         '429':
-          description: Over the quota, or the session's queue is full.
+          description: Over the quota, or the session's or principal's queue is full.
           content:
             application/json:
               schema:
@@ -298,7 +298,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
         '503':
-          description: Redis is away, or no model is set up.
+          description: Redis is away, too many messages are waiting, or no model is set up.
           content:
             application/json:
               schema:

@@ -73,6 +73,20 @@ class StoreFull(StoreUnavailable):
     code = "store_full"
 
 
+class Overloaded(StoreUnavailable):
+    code = "overloaded"
+
+
+class NotReplicated(StoreUnavailable):
+    code = "not_replicated"
+
+    def __init__(self, holders: int, wanted: int) -> None:
+        super().__init__(
+            f"Only {holders} of {wanted} Redis replicas have confirmed this. Try again with the same key.",
+            retry_after=2,
+        )
+
+
 def describe(error: ValidationError) -> str:
     """Name the first few faulty fields without echoing their values, which may be huge or secret."""
     faults = error.errors(include_url=False, include_input=False)[:5]

@@ -93,7 +93,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         runner.handle(chat.KIND, turns)
         runner.handle(direct.KIND, direct.SkillCallHandler(toolbox))
         runner.handle(RELAY, Relay(lanes, settings.lanes))
-        worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes.max_in_flight)
+        worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
         direct_calls = direct.DirectCalls(toolbox, worker, feeds, settings.lanes.longest_wait_secs)
 

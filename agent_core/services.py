@@ -20,6 +20,7 @@ from agent_core.lanes.shards import Shards
 from agent_core.safety.redaction import Redactor
 from agent_core.settings import CoreSettings
 from agent_core.store.embedded import EmbeddedRedis
+from agent_core.store.nodes import Nodes
 from agent_core.store.schema import open_schema
 from agent_core.store.store import Store
 from agent_core.telemetry.logs import configure_logs
@@ -39,6 +40,7 @@ class Services:
     posts: Posts
     people: People
     strangers: Strangers
+    nodes: Nodes
 
 
 @asynccontextmanager
@@ -62,7 +64,7 @@ async def open_services(
             stack.push_async_callback(asyncio.to_thread, embedded.leave)
             await asyncio.to_thread(embedded.join)
             url = embedded.url
-        store = Store(url)
+        store = Store(url, settings.redis.wait_for_replicas)
         stack.push_async_callback(store.close)
         try:
             shards = Shards(store, await open_schema(store, secret_key), settings.lanes)
@@ -83,4 +85,5 @@ async def open_services(
             posts=Posts(shards, settings.lanes),
             people=People(store, secret_key),
             strangers=Strangers(store, lanes),
+            nodes=Nodes(store),
         )

@@ -14,6 +14,7 @@ from agent_core.skills.policy import AutonomySettings, RolesSettings
 from agent_core.skills.toolbox import SkillSettings
 from agent_core.store.client import RedisSettings
 from agent_core.telemetry.logs import LogSettings
+from agent_core.telemetry.traces import TraceSettings
 from agent_core.turn.settings import AgentSettings
 
 
@@ -30,6 +31,7 @@ class CoreSettings(Section):
     media: MediaSettings = MediaSettings()
     transcription: TranscriptionSettings = TranscriptionSettings()
     log: LogSettings = LogSettings()
+    traces: TraceSettings = TraceSettings()
 
     def choose_provider(self) -> ChosenProvider | None:
         name = self.agent.provider

@@ -4,11 +4,12 @@ import asyncio
 import errno
 import gc
 import os
+import resource
 import signal
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal, cast
@@ -20,8 +21,11 @@ from starlette.types import ASGIApp
 from agent_core.errors import SetupError
 from agent_core.runtime import open_runtime
 from agent_core.services import open_services
+from agent_core.store.nodes import this_replica
 from agent_core.tasks import Tasks
+from agent_core.telemetry.traces import exporting_traces
 from gateway.api.edge import Edge
+from gateway.api.roll_call import RollCall
 from gateway.api.websocket import MAX_FRAME_BYTES
 from gateway.app import build_app
 from gateway.channels.configured import configure_channels
@@ -73,7 +77,8 @@ async def serve(
     settings.check_bind()
     channels = configure_channels(settings, home)
     secrets = [secret for channel in channels.values() for secret in channel.settings.secrets()]
-    with _bind(settings.gateway) as listener:
+    _allow_many_sockets()
+    with _bind(settings.gateway) as listener, exporting_traces(settings.traces, this_replica()):
         async with (
             open_services(settings, home, secrets) as services,
             open_runtime(settings, home, services) as runtime,
@@ -84,7 +89,7 @@ async def serve(
             server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)
             server.stop_on_signals()
 
-            loops = Tasks()
+            loops, roll_call = Tasks(), RollCall(edge, role)
             try:
                 for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
                     loops.keep_running(loop)
@@ -93,6 +98,8 @@ async def serve(
                     runtime.worker.start_claiming()
                 if role != "worker":
                     edge.channels.start_listening()
+                await roll_call.report()
+                loops.keep_running(roll_call.keep_reporting)
                 url = _url_of(listener)
                 log.info("serving", url=url, role=role, redis="embedded" if services.embedded else "external")
                 await announce(edge, url)
@@ -102,6 +109,7 @@ async def serve(
             finally:
                 await edge.channels.close()
                 await loops.cancel()
+                await roll_call.leave()
     log.info("stopped")
     # Nothing is left to save, and a plugin's task or thread may refuse to end.
     last_resort = threading.Timer(EXIT_SECS, os._exit, [0])
@@ -113,7 +121,7 @@ def _bind(settings: GatewaySettings) -> socket.socket:
     """First of all, so that a port in use is reported before anything else has started."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             message = (
@@ -122,6 +130,19 @@ def _bind(settings: GatewaySettings) -> socket.socket:
         else:
             message = f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}."
         raise SetupError(message) from None
+    # Closing a connection waits for its last bytes to be read. On Linux this ends one that reads nothing.
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        listener.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, round(settings.request_timeout_secs * 1000)
+        )
+    return listener
+
+
+def _allow_many_sockets() -> None:
+    """Most systems start a process with 1,024 files, and a waiting turn takes two."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
 
 
 def _url_of(listener: socket.socket) -> str:

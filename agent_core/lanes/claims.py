@@ -8,6 +8,7 @@ from typing import Any, Literal
 import orjson
 
 from agent_core.lanes.jobs import Claim, Job, Outcome, QueueMode, pair_up
+from agent_core.lanes.room import Places
 from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import sequels
 from agent_core.store.keys import Slot
@@ -25,6 +26,7 @@ RELEASE = Script(__package__, "release", "queue")
 SUSPECT_DEATHS = 2
 LAST_CHANCE_MS = 800
 MAX_MERGED = 20
+MAX_DUE_AT_ONCE = 64
 Standing = Literal["held", "stop", "lost"]
 
 
@@ -33,6 +35,7 @@ class Haul:
     claims: list[Claim]
     lapsed_leases: int
     suspects_waiting: int
+    held_back: list[str]
     next_due_secs: float | None
 
 
@@ -53,19 +56,23 @@ class Claims:
         self._shards = shards
         self._worker = secrets.token_hex(8)
 
-    async def claim(self, slot: Slot, fence: str, limit: int, *, suspect: bool) -> Haul:
-        briefings, lapsed, suspects, next_due_ms = await self._shards.run(
+    async def claim(self, slot: Slot, fence: str, places: Places, *, suspect: bool) -> Haul:
+        briefings, lapsed, suspects, held_back, next_due_ms = await self._shards.run(
             CLAIM,
             slot,
             worker=self._worker,
             fence=fence,
-            limit=limit,
+            limit=places.count,
+            allowance=places.for_each,
+            allowances=places.for_some,
+            named=len(places.for_some),
+            most_due=MAX_DUE_AT_ONCE,
             suspect=suspect,
             suspect_deaths=SUSPECT_DEATHS,
             last_chance_ms=LAST_CHANCE_MS,
         )
         claims = [parse_claim(briefing, fence) for briefing in briefings]
-        return Haul(claims, lapsed, suspects, None if next_due_ms is None else next_due_ms / 1000)
+        return Haul(claims, lapsed, suspects, held_back, None if next_due_ms is None else next_due_ms / 1000)
 
     async def renew(self, slot: Slot, claims: Sequence[Claim]) -> list[Standing]:
         standings: list[Standing] = await self._shards.run(RENEW, slot, leases=list(map(_held, claims)))
@@ -78,11 +85,13 @@ class Claims:
         live: Json | None,
         entries: Mapping[str, Json],
         frames: Sequence[Json],
+        replicated: bool,
     ) -> Standing:
         standing: Standing = await self._shards.run(
             RECORD,
             self._shards.of_lane(claim.job.lane),
             **_held(claim),
+            replicated=replicated,
             number=number,
             live=live and to_json(live),
             entries={name: to_json(entry) for name, entry in entries.items()},
@@ -118,10 +127,10 @@ class Claims:
             )
         )
 
-    async def release(self, lane: str, fence: str, delay_secs: float = 0) -> None:
+    async def release(self, lane: str, fence: str, delay_secs: float, *, untried: bool) -> None:
         """If the lane was taken over meanwhile, this takes back the death that was counted."""
-        slot = self._shards.of_lane(lane)
-        await self._shards.run(RELEASE, slot, lane=lane, fence=fence, delay_ms=round(delay_secs * 1000))
+        slot, delay_ms = self._shards.of_lane(lane), round(delay_secs * 1000)
+        await self._shards.run(RELEASE, slot, lane=lane, fence=fence, delay_ms=delay_ms, untried=untried)
 
 
 def _held(claim: Claim) -> dict[str, str]:

@@ -109,6 +109,7 @@ class Job:
     stop_requested: bool
     accepted_at_ms: int
     ended_at_ms: int
+    trace: str | None
 
     @classmethod
     def parse(cls, job_id: str, fields: dict[str, str]) -> "Job":
@@ -126,6 +127,7 @@ class Job:
             stop_requested="stop" in fields,
             accepted_at_ms=int(fields["accepted_at"]),
             ended_at_ms=int(fields.get("ended_at", 0)),
+            trace=fields.get("trace"),
         )
 
 

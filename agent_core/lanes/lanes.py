@@ -1,12 +1,13 @@
 """The senders' side of the lanes: accept a job, look at it, stop it."""
 
-import asyncio
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import orjson
 
 from agent_core.errors import KeyReused, LanewayError, NotFound, QueueFull
+from agent_core.lanes.backlog import Backlog
 from agent_core.lanes.claims import parse_claim
 from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Claim, Job, NewJob, QueueMode, Status
 from agent_core.lanes.settings import LaneSettings
@@ -14,12 +15,13 @@ from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import sequels, spec_of
 from agent_core.store.keys import Key
 from agent_core.store.scripts import Script
+from agent_core.store.store import outlast_outage
 from agent_core.text import Json, to_json
 
 ACCEPT = Script(__package__, "accept", "frames", "queue", "ending", "starting")
 STOP = Script(__package__, "stop", "frames", "queue", "ending")
 PEEK = Script(__package__, "peek")
-BACKLOG = Script(__package__, "backlog")
+CONFIRM = Script(__package__, "confirm")
 
 
 @dataclass(frozen=True)
@@ -48,27 +50,31 @@ class LaneState:
     position: int
 
 
-@dataclass(frozen=True)
-class Backlog:
-    waiting: int
-    oldest_secs: float
-    dead_letters: int
-
-
 class Lanes:
     def __init__(self, shards: Shards, settings: LaneSettings) -> None:
         self._shards = shards
         self._settings = settings
+        self.backlog = Backlog(shards, settings)
 
     async def accept(
-        self, job: NewJob, fence: str | None = None, refusal: LanewayError | None = None
+        self,
+        job: NewJob,
+        fence: str | None = None,
+        refusal: LanewayError | None = None,
+        *,
+        capped: bool = False,
     ) -> tuple[Receipt, Claim | None]:
-        """With `fence`, a free lane is claimed too. `refusal` is raised unless the job joins its twin."""
+        """With `fence`, a free lane is claimed too. `refusal` is raised unless the job joins its twin.
+
+        New work from outside is `capped` by the backlog. What follows from accepted work is not.
+        """
         if refusal and not job.dedupe:
             raise refusal
-        verdict, *details = await self._shards.run(
+        offer = partial(
+            self._shards.run,
             ACCEPT,
             self._shards.of_lane(job.lane),
+            replicated=True,
             new=spec_of(job, self._shards),
             accepted=to_json({"type": "accepted", "id": job.dedupe and job.dedupe.key}),
             result=job.result and to_json(job.result),
@@ -79,6 +85,10 @@ class Lanes:
             join_only=refusal is not None,
             fence=fence,
         )
+        verdict, *details = await offer(shares=self.backlog.shares if capped else None)
+        if verdict == "crowded":
+            await self.backlog.make_room(job.owner.name)
+            verdict, *details = await offer()
         if refusal and verdict == "refused":
             raise refusal
         if verdict == "conflict":
@@ -100,6 +110,15 @@ class Lanes:
         )
         return receipt, parse_claim(briefing, fence) if fence and briefing else None
 
+    async def confirm(self, lane: str, job_id: str) -> bool:
+        """For one who hears of a job by its frames: waits for the replicas. False if a failover lost it."""
+        if not self._shards.store.wait_for_replicas:
+            return True
+        slot = self._shards.of_lane(lane)
+        return bool(
+            await outlast_outage(lambda: self._shards.run(CONFIRM, slot, replicated=True, job=job_id))
+        )
+
     async def find(self, job_id: str) -> Job | None:
         if (slot := self._shards.of_job(job_id)) is None:
             return None
@@ -115,8 +134,3 @@ class Lanes:
         )
         chosen = QueueMode(mode) if mode else None
         return LaneState(first, first_owner, chosen, bool(held), queued - held, messages, position)
-
-    async def backlog(self) -> Backlog:
-        shards = await asyncio.gather(*(self._shards.run(BACKLOG, slot) for slot in self._shards.slots))
-        waiting, ages_ms, dead_letters = zip(*shards, strict=True)
-        return Backlog(sum(waiting), max(ages_ms) / 1000, sum(dead_letters))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count, takewhile
 from typing import TypeVar
 
@@ -50,8 +51,13 @@ class Lease:
         """Store journal entries and frames. It returns only if the lease stands and nobody said stop."""
         self.journal.update(entries)
         await self._write(entries, frames)
-        if self.interruption.done():
-            raise self.interruption.result()
+        self._raise_if_interrupted()
+
+    async def record_before_effect(self, entries: Mapping[str, Json]) -> None:
+        """As `record`, for a mark that must also outlive a failover of Redis."""
+        self.journal.update(entries)
+        await self._write(entries, (), replicated=True)
+        self._raise_if_interrupted()
 
     async def merge(self, step: int, modes: Sequence[QueueMode]) -> None:
         """Take over the owner's waiting jobs that are in these modes or in this job's bundle."""
@@ -84,18 +90,23 @@ class Lease:
             live = self._take_text()
             return await self._persist(lambda: self._claims.finish(self.claim, live, outcome))
 
+    def _raise_if_interrupted(self) -> None:
+        if self.interruption.done():
+            raise self.interruption.result()
+
     async def _flush_text(self) -> None:
         if self._text and not self.interruption.done():
             await self._write({}, ())
 
-    async def _write(self, entries: Mapping[str, Json], frames: Sequence[Json]) -> None:
+    async def _write(
+        self, entries: Mapping[str, Json], frames: Sequence[Json], *, replicated: bool = False
+    ) -> None:
         # One write at a time and numbered, so that text keeps its order and a resent write is dropped.
         async with self._writing:
             self._writes += 1
             number, live = self._writes, self._take_text()
-            self.heed(
-                await self._persist(lambda: self._claims.record(self.claim, number, live, entries, frames))
-            )
+            write = partial(self._claims.record, self.claim, number, live, entries, frames, replicated)
+            self.heed(await self._persist(write))
 
     async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:
         with suppress(StoreUnavailable):

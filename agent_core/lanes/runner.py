@@ -19,6 +19,7 @@ from agent_core.store.keys import Slot
 from agent_core.store.store import RETRY_SECS, outlast_outage
 from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
+from agent_core.telemetry.traces import continuing, span
 from agent_core.text import Json
 
 UNKNOWN_KIND_DELAY_SECS = 5
@@ -82,8 +83,11 @@ class Runner:
             earlier.interrupt(LeaseLost())
         self._leases[job.id] = lease
         try:
-            ending = await self._supervise(lease, handler, owner)
-            outcome = await self._commit(lease, handler, ending)
+            with continuing(job.trace), span(job.kind, turn_id=job.id, attempt=job.attempts) as running:
+                ending = await self._supervise(lease, handler, owner)
+                if isinstance(ending, LanewayError):
+                    running.fail(ending.code)
+                outcome = await self._commit(lease, handler, ending)
         finally:
             if self._leases.get(job.id) is lease:
                 del self._leases[job.id]
@@ -91,8 +95,8 @@ class Runner:
             self._report(job.kind, outcome, time.monotonic() - began)
         return outcome.result if outcome else None
 
-    async def hand_back(self, lane: str, fence: str, delay_secs: float = 0) -> None:
-        await outlast_outage(lambda: self._claims.release(lane, fence, delay_secs))
+    async def hand_back(self, lane: str, fence: str, delay_secs: float = 0, *, untried: bool = False) -> None:
+        await outlast_outage(lambda: self._claims.release(lane, fence, delay_secs, untried=untried))
 
     def on_stop_hint(self, job_id: str | None) -> None:
         if lease := self._leases.get(job_id or ""):
@@ -101,6 +105,10 @@ class Runner:
     def interrupt_all(self) -> None:
         for lease in self._leases.values():
             lease.interrupt(HandedBack("The replica is shutting down."))
+
+    @property
+    def running(self) -> int:
+        return len(self._leases)
 
     async def keep_leases(self) -> None:
         while True:

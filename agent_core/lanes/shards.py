@@ -3,6 +3,7 @@
 import re
 import secrets
 import zlib
+from collections.abc import Coroutine
 from typing import Any
 
 from agent_core.lanes.settings import LaneSettings
@@ -27,7 +28,7 @@ class Shards:
     def __init__(self, store: Store, count: int, settings: LaneSettings) -> None:
         self.store = store
         self.slots = [shard_slot(shard) for shard in range(count)]
-        self._limits = {
+        self._limits: dict[str, Any] = {
             "lease_ms": round(settings.lease_secs * 1000),
             "retention_secs": settings.retention_secs,
             "dead_letter_secs": settings.dead_letter_retention_secs,
@@ -47,8 +48,8 @@ class Shards:
     def new_job_id(self, lane: str) -> str:
         return f"{self._number(lane):02x}{secrets.token_hex(12)}"
 
-    async def run(self, script: Script, slot: Slot, **args: object) -> Any:
-        return await self.store.run(script, slot, **self._limits, **args)
+    def run(self, script: Script, slot: Slot, **args: Any) -> Coroutine[Any, Any, Any]:
+        return self.store.run(script, slot, **self._limits, **args)
 
     def _number(self, lane: str) -> int:
         return zlib.crc32(_root(lane).encode()) % len(self.slots)

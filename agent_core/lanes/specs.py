@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agent_core.lanes.jobs import NewJob
 from agent_core.lanes.shards import Shards, beside
 from agent_core.store.keys import address
+from agent_core.telemetry.traces import traceparent
 from agent_core.text import Json, to_json
 
 RELAY = "relay"
@@ -19,6 +20,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "owner": job.owner.name,
         "payload": to_json(job.payload),
         "max_queued": job.max_queued,
+        "trace": traceparent(),
     }
     if dedupe := job.dedupe:
         spec["seen"] = [_digest(address(job.lane, key)) for key in (dedupe.key, dedupe.also) if key]

@@ -10,12 +10,15 @@ from agent_core.identity.principals import Principal
 from agent_core.lanes.claims import Claims, Haul, new_fence
 from agent_core.lanes.jobs import Claim, NewJob
 from agent_core.lanes.lanes import Lanes, Receipt
+from agent_core.lanes.room import Room
 from agent_core.lanes.runner import Runner
+from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
 from agent_core.store.hints import Hints
 from agent_core.store.keys import Channel, Slot
 from agent_core.tasks import Tasks, wait_for_event
 from agent_core.telemetry.metrics import Metrics
+from agent_core.telemetry.traces import span
 from agent_core.text import Json
 
 POLL_SECS = 1
@@ -33,14 +36,23 @@ class Submission:
 
 class Worker:
     def __init__(
-        self, shards: Shards, lanes: Lanes, claims: Claims, runner: Runner, metrics: Metrics, capacity: int
+        self,
+        shards: Shards,
+        lanes: Lanes,
+        claims: Claims,
+        runner: Runner,
+        metrics: Metrics,
+        settings: LaneSettings,
     ) -> None:
         self._shards = shards
         self._lanes = lanes
         self._claims = claims
         self._runner = runner
         self._metrics = metrics
-        self._room = asyncio.Semaphore(capacity)
+        self._room = Room(settings, self._on_wake)
+        self._settings = settings
+        self.capacity = 0
+        metrics.capacity.set_function(lambda: self.capacity)
         self._has_suspect = False
         self._claiming = False
         self._wakes = {slot.prefix: asyncio.Event() for slot in shards.slots}
@@ -48,20 +60,27 @@ class Worker:
 
     async def submit(self, job: NewJob, refusal: LanewayError | None = None) -> Submission:
         """Store the job. With room to spare, claim its lane in the same round trip."""
-        if not self._claiming or self._room.locked() or job.result or refusal:
-            receipt, _ = await self._lanes.accept(job, None, refusal)
-            return Submission(receipt, None)
-        await self._room.acquire()
+        with span("accept", kind=job.kind) as accepting:
+            may_run_here = self._claiming and not (job.result or refusal)
+            if may_run_here and await self._room.take_if_nobody_waits(job.owner.name):
+                submission = await self._accept_and_claim(job)
+            else:
+                receipt, _ = await self._lanes.accept(job, None, refusal, capped=True)
+                submission = Submission(receipt, None)
+            accepting.note(turn_id=submission.receipt.job_id, repeat=submission.receipt.repeat)
+            return submission
+
+    async def _accept_and_claim(self, job: NewJob) -> Submission:
         fence, claim = new_fence(), None
         try:
-            receipt, claim = await self._lanes.accept(job, fence, None)
+            receipt, claim = await self._lanes.accept(job, fence, None, capped=True)
         except (StoreUnavailable, asyncio.CancelledError):
             # The script may have run all the same, and its claim would sit out a lease.
-            self._jobs.spawn(self._runner.hand_back(job.lane, fence))
+            self._jobs.spawn(self._runner.hand_back(job.lane, fence, untried=True))
             raise
         finally:
             if claim is None:
-                self._room.release()
+                self._room.leave(job.owner.name)
         return Submission(receipt, self._start(claim, job.owner) if claim else None)
 
     async def mind_leases(self, hints: Hints) -> None:
@@ -70,6 +89,7 @@ class Worker:
 
     def start_claiming(self) -> None:
         self._claiming = True
+        self.capacity = self._settings.max_in_flight
         for slot in self._shards.slots:
             self._jobs.keep_running(partial(self._serve_shard, slot))
 
@@ -86,9 +106,8 @@ class Worker:
         self._runner.interrupt_all()
 
     def _on_wake(self, slot_prefix: str | None) -> None:
-        for prefix, wake in self._wakes.items():
-            if slot_prefix in (prefix, None):
-                wake.set()
+        for prefix in [slot_prefix] if slot_prefix in self._wakes else self._wakes:
+            self._wakes[prefix].set()
 
     async def _serve_shard(self, slot: Slot) -> None:
         wake = self._wakes[slot.prefix]
@@ -111,39 +130,39 @@ class Worker:
             self._on_wake(None)
 
     async def _claim(self, slot: Slot, *, suspect: bool) -> tuple[Haul, list[asyncio.Task[Json | None]]]:
-        room = await self._reserve(1 if suspect else BATCH)
+        reserved = await self._room.reserve(1 if suspect else BATCH)
         fence = new_fence()
-        haul = Haul([], 0, 0, None)
+        haul = Haul([], 0, 0, [], None)
         try:
             while self._claiming:
                 with suppress(StoreUnavailable):
-                    haul = await self._claims.claim(slot, fence, room, suspect=suspect)
+                    haul = await self._claims.claim(slot, fence, self._room.offer(reserved), suspect=suspect)
                     break
                 # The same fence again, since the lost call may have claimed lanes with it.
                 await asyncio.sleep(POLL_SECS)
         finally:
-            for _ in range(room - len(haul.claims)):
-                self._room.release()
+            self._room.unreserve(reserved - len(haul.claims))
         self._metrics.takeovers.inc(haul.lapsed_leases)
-        return haul, [self._start(claim, None) for claim in haul.claims]
-
-    async def _reserve(self, most: int) -> int:
-        """Waits for one place. The semaphore is fair, so on a full replica the shards take turns."""
-        await self._room.acquire()
-        places = 1
-        while places < most and not self._room.locked():
-            await self._room.acquire()
-            places += 1
-        return places
+        runs = []
+        for claim in haul.claims:
+            if self._room.assign(claim.job.owner):
+                runs.append(self._start(claim, None))
+            else:
+                self._room.unreserve(1)
+                # A suspect is claimed whatever its owner's allowance, and would come straight back.
+                delay_secs = POLL_SECS if suspect else 0
+                self._jobs.spawn(self._runner.hand_back(claim.job.lane, fence, delay_secs, untried=True))
+        self._room.hold_back(haul.held_back, slot.prefix)
+        return haul, runs
 
     def _start(self, claim: Claim, owner: Principal | None) -> asyncio.Task[Json | None]:
-        """Takes over one reserved place."""
+        """Takes over the place that its owner was assigned."""
         run = self._jobs.spawn(self._run_or_hand_back(claim, owner))
-        run.add_done_callback(lambda _: self._room.release())
+        run.add_done_callback(lambda _: self._room.leave(claim.job.owner))
         return run
 
     async def _run_or_hand_back(self, claim: Claim, owner: Principal | None) -> Json | None:
         if self._claiming:
             return await self._runner.run(claim, owner)
-        await self._runner.hand_back(claim.job.lane, claim.fence)
+        await self._runner.hand_back(claim.job.lane, claim.fence, untried=True)
         return None

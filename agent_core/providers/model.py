@@ -12,6 +12,7 @@ from agent_core.providers.protocol import Failure, ModelRequest, Provider, Provi
 from agent_core.providers.settings import ChosenProvider
 from agent_core.sessions.transcript import ModelStep
 from agent_core.telemetry.metrics import Metrics
+from agent_core.telemetry.traces import span
 
 FIRST_BACKOFF_SECS = 0.5
 MAX_BACKOFF_SECS = 8
@@ -66,7 +67,9 @@ class Model:
         began = time.monotonic()
         outcome = "cancelled"
         try:
-            step = await self._provider.complete(request, on_text)
+            with span("model", provider=self.provider_name, model=self.name) as calling:
+                step = await self._provider.complete(request, on_text)
+                calling.note(**step.get("usage", {}))
             outcome = "ok"
         except ProviderError as error:
             outcome = error.failure

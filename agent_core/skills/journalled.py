@@ -1,6 +1,7 @@
 """A skill call under a lane's journal, so that a takeover never repeats an effect on the world."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 from agent_core.identity.principals import Principal
@@ -40,7 +41,8 @@ async def call_once(
         if began in lease.journal:
             return failure(OUTCOME_UNKNOWN)
         # This write is also the last check of the lease before the effect.
-        return await toolbox.call(principal, name, arguments, context, lambda: lease.record({began: {}}))
+        mark = partial(lease.record_before_effect, {began: {}})
+        return await toolbox.call(principal, name, arguments, context, mark)
 
     output = await outlast_outage(attempt)
     await lease.record({f"result:{place}": dict(output)}, *frames(output))

@@ -13,6 +13,7 @@ from agent_core.skills.execution import Returned, faults_as_skill_errors, run_ap
 from agent_core.skills.policy import Policy, Refused
 from agent_core.skills.protocol import Skill, SkillContext, SkillError
 from agent_core.telemetry.metrics import Metrics
+from agent_core.telemetry.traces import span
 from agent_core.text import shorten, well_formed
 
 MAX_ARGUMENT_CHARS = 256 * 1024
@@ -83,7 +84,7 @@ class Toolbox:
             if skill.effect == "external":
                 assert before_effect, "an external skill runs only under a journal"
                 await before_effect()
-            with self._metrics.skill_seconds.labels(name).time():
+            with span("skill", skill=name), self._metrics.skill_seconds.labels(name).time():
                 return self._output(principal, name, await run_apart(skill, run, self._settings.timeout_secs))
         except SkillError as error:
             return self._output(principal, name, error)

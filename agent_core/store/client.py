@@ -1,12 +1,14 @@
 """The Redis settings, and a client for each kind of address."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from pydantic import SecretStr, field_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from redis.asyncio import Redis, RedisCluster, Sentinel, SentinelConnectionPool
 from redis.asyncio.cluster import ClusterNode
+from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.backoff import ExponentialBackoff
 from redis.exceptions import RedisError
@@ -19,6 +21,16 @@ SCHEMES = ("redis", "rediss", "unix", "redis+sentinel", "redis+cluster")
 
 class RedisSettings(Section):
     url: SecretStr | None = None
+    embedded: bool = True
+    wait_for_replicas: int = Field(0, ge=0, le=100)
+
+    @field_validator("embedded", "wait_for_replicas")
+    @classmethod
+    def _has_a_server(cls, value: int, info: ValidationInfo) -> int:
+        # A faulty url is absent from the data, and has an error of its own.
+        if value != cls.model_fields[str(info.field_name)].default and info.data.get("url", "") is None:
+            raise ValueError("With this value, redis.url (LANEWAY_REDIS__URL) must name a Redis server")
+        return value
 
     @field_validator("url")
     @classmethod
@@ -68,6 +80,31 @@ def make_client(url: str) -> Client:
     sentinel = Sentinel(sentinels, sentinel_kwargs=watch)
     client: Redis = sentinel.master_for(master, db=int(database or 0), **options)
     return client
+
+
+@asynccontextmanager
+async def borrow_connection(client: Client, node_name: str) -> AsyncIterator[AbstractConnection]:
+    """One to the master, or on Cluster to the named node."""
+    if isinstance(client, Redis):
+        connection = await client.connection_pool.get_connection()  # type: ignore[no-untyped-call]
+        try:
+            yield connection
+        finally:
+            await client.connection_pool.release(connection)
+    elif node := client.get_node(node_name=node_name):
+        connection = node.acquire_connection()
+        try:
+            yield connection
+        finally:
+            node.release(connection)
+    else:
+        raise ConnectionError(f"{node_name} has left the cluster.")
+
+
+def node_of(client: Client, key: str) -> str:
+    """Where Cluster was last known to keep the key. Raises while it knows of no such node."""
+    node = isinstance(client, RedisCluster) and client.get_node_from_key(key)
+    return node.name if node else ""
 
 
 def database_of(client: Client) -> int:

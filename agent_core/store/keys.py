@@ -2,14 +2,20 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import cached_property
 from urllib.parse import quote
 
 
 class Key(StrEnum):
     """A key is `lw:{slot}:<kind>:<id>`."""
 
+    # In any slot.
+    MARK = auto()  # a write for replicas to confirm; it expires at once
+
     # In a shard.
-    DUE = auto()  # by pool; sorted set: lane -> when it may next be claimed
+    DUE = auto()  # by pool; sorted set: held or postponed lane -> when it may next be claimed
+    READY = auto()  # by principal; sorted set: lane that can be claimed -> when its first job was accepted
+    ROTA = auto()  # by pool; sorted set: principal with ready lanes -> when it was last served
     QUEUE = auto()  # by lane; list of job ids, the one to run first
     LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number or report
     LANE = auto()  # by lane; hash: the frame counter, the current log and its window, owners' modes
@@ -20,6 +26,7 @@ class Key(StrEnum):
     SEEN = auto()  # by the digest of lane and idempotency key; the first job's id
     CLAIMED = auto()  # by worker; hash: its last claim, should the reply be lost
     WAITING = auto()  # sorted set: queued job -> when it was accepted
+    LOAD = auto()  # hash: principal -> how many of the queued jobs are its own
     DEAD = auto()  # sorted set: failed job -> when it expires
     PACE = auto()  # by chat or channel; when its sends so far are paid off
     SENT = auto()  # by channel and the platform's message id; JSON: what that message held
@@ -36,6 +43,7 @@ class Key(StrEnum):
     PEOPLE = auto()  # hash: chat identity -> JSON: its approval and its link
     STRANGERS = auto()  # hash: chat identity -> JSON: its open request
     LINK = auto()  # by a link code's digest; hash
+    NODES = auto()  # hash: replica -> JSON: its last report
 
     # In a principal's memory slot.
     NOTES = auto()  # hash: note id -> JSON
@@ -66,7 +74,7 @@ class Slot:
 
     tag: str
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         return f"lw:{{{self.tag}}}:"
 

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import orjson
@@ -9,20 +11,35 @@ from redis import exceptions as redis_errors
 from redis.asyncio import RedisCluster
 
 from agent_core.errors import StoreFull, StoreUnavailable
-from agent_core.store.client import Client, close_client, database_of, make_client
+from agent_core.store.batches import Batches
+from agent_core.store.client import Client, borrow_connection, close_client, database_of, make_client, node_of
 from agent_core.store.keys import Channel, Slot, channel_prefix
 from agent_core.store.scripts import Script
+from agent_core.tasks import Tasks
 
 T = TypeVar("T")
 DEADLINE_SECS = 2.5
 RETRY_SECS = 0.2
 MAX_CONNECTIONS = 32
 REDIS_ERRORS = (redis_errors.RedisError, redis_errors.RedisClusterException, OSError)
+DETOURS = (
+    OSError,
+    redis_errors.ConnectionError,
+    redis_errors.TimeoutError,
+    redis_errors.NoScriptError,
+    redis_errors.AskError,
+    redis_errors.TryAgainError,
+    redis_errors.ClusterError,
+    redis_errors.RedisClusterException,
+)
 
 
 class Store:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, wait_for_replicas: int = 0) -> None:
         self.client = make_client(url)
+        self.wait_for_replicas = wait_for_replicas
+        self._batches: dict[tuple[str, int], Batches] = {}
+        self._senders = Tasks()
         self._channel_prefix = channel_prefix(database_of(self.client))
         # redis-py's pools raise when they are full; this makes callers wait their turn.
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
@@ -31,9 +48,46 @@ class Store:
         return f"{self._channel_prefix}{kind}:{name}"
 
     async def call(self, command: Callable[[Client], Awaitable[T]]) -> T:
+        return await self._in_time(self._alone(command))
+
+    async def run(self, script: Script, slot: Slot, *, replicated: bool = False, **args: object) -> Any:
+        """The script sees `args` as a table, less those that are None.
+
+        If `replicated`, it returns only once `wait_for_replicas` replicas hold all that it wrote or read.
+        """
+        replicas = self.wait_for_replicas if replicated else 0
+        args["replicated"] = replicas or None
+        table = orjson.dumps({name: value for name, value in args.items() if value is not None})
+        # Neither declared key exists: the prefix routes the call and names the real keys. With two
+        # missing keys, Cluster refuses the whole script while the slot's keys are split over two nodes.
+        arguments = (2, slot.prefix, slot.prefix + "-", table, self._channel_prefix)
+        return await self._in_time(self._evaluate(script, slot, arguments, replicas))
+
+    async def _evaluate(self, script: Script, slot: Slot, arguments: tuple[Any, ...], replicas: int) -> Any:
+        while True:
+            with suppress(*DETOURS):
+                return await self._batches_for(slot, replicas).ask((b"EVALSHA", script.sha, *arguments))
+            # Alone, the client reconnects, follows a moved slot or loads the script. Scripts can be repeated.
+            result = await self._alone(partial(_load_and_evaluate, script, arguments))
+            if not replicas:
+                return result
+
+    def _batches_for(self, slot: Slot, replicas: int) -> Batches:
+        """Apart for each node, and for calls that wait for replicas, so that neither holds up the rest."""
+        node = node_of(self.client, slot.prefix)
+        if (node, replicas) not in self._batches:
+            borrow = partial(borrow_connection, self.client, node)
+            self._batches[node, replicas] = Batches(borrow, DEADLINE_SECS, replicas, self._senders)
+        return self._batches[node, replicas]
+
+    async def _alone(self, command: Callable[[Client], Awaitable[T]]) -> T:
+        async with self._connections:
+            return await command(self.client)
+
+    async def _in_time(self, call: Awaitable[T]) -> T:
         try:
-            async with asyncio.timeout(DEADLINE_SECS), self._connections:
-                return await command(self.client)
+            async with asyncio.timeout(DEADLINE_SECS):
+                return await call
         except redis_errors.OutOfMemoryError as error:
             raise StoreFull("Redis is out of memory.", retry_after=30) from error
         except (*REDIS_ERRORS, AttributeError) as error:
@@ -41,25 +95,11 @@ class Store:
                 raise
             raise StoreUnavailable("Redis is not answering. Try again shortly.", retry_after=2) from error
 
-    async def run(self, script: Script, slot: Slot, **args: object) -> Any:
-        """The script sees `args` as a table, less those that are None."""
-        table = orjson.dumps({name: value for name, value in args.items() if value is not None})
-        # Neither declared key exists: the prefix routes the call and names the real keys. With two
-        # missing keys, Cluster refuses the whole script while the slot's keys are split over two nodes.
-        arguments = (2, slot.prefix, slot.prefix + "-", table, self._channel_prefix)
-
-        async def evaluate(client: Client) -> Any:
-            try:
-                return await client.evalsha(script.sha, *arguments)
-            except redis_errors.NoScriptError:
-                return await client.eval(script.source, *arguments)
-
-        return await self.call(evaluate)
-
     async def ping(self) -> None:
         await self.call(lambda client: client.ping())
 
     async def close(self) -> None:
+        await self._senders.cancel()
         await close_client(self.client)
 
     def _is_our_fault(self, error: Exception) -> bool:
@@ -68,6 +108,13 @@ class Store:
             # redis-py 8.2 raises it when a moving slot redirects to a node that it has not met.
             return not isinstance(self.client, RedisCluster)
         return isinstance(error, redis_errors.DataError) or "user_script" in str(error)
+
+
+async def _load_and_evaluate(script: Script, arguments: tuple[Any, ...], client: Client) -> Any:
+    try:
+        return await client.evalsha(script.sha, *arguments)
+    except redis_errors.NoScriptError:
+        return await client.eval(script.source, *arguments)
 
 
 async def outlast_outage(attempt: Callable[[], Awaitable[T]]) -> T:

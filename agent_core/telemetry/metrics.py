@@ -33,6 +33,7 @@ class Metrics:
         self.dead_letters_held = gauge("dead_letters_held", "Dead letters held, in the whole store.")
 
         self.in_flight = gauge("turns_in_flight", "Turns running on this replica.")
+        self.capacity = gauge("turn_capacity", "Turns that this replica can run at once.")
         self.turns = counter("turns_total", "Turns ended.", "kind", "status")
         self.turn_seconds = seconds("turn_duration", "Time from a turn's claim to its commit.", "kind")
         self.queue_wait_seconds = seconds("queue_wait", "Time from acceptance to the first claim.")

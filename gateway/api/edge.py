@@ -7,6 +7,7 @@ from agent_core.runtime import Runtime
 from gateway.api.vitals import Vitals
 from gateway.channels.configured import Configured
 from gateway.channels.layer import Channels
+from gateway.guards.call_caps import CallCaps
 from gateway.guards.flood import FloodGuard
 from gateway.guards.open_calls import OpenCalls
 from gateway.guards.tokens import Gate
@@ -20,6 +21,7 @@ class Edge:
     runtime: Runtime
     gate: Gate
     open_calls: OpenCalls
+    call_caps: CallCaps
     pairing_flood: FloodGuard
     vitals: Vitals
     channels: Channels
@@ -32,6 +34,7 @@ class Edge:
             runtime=runtime,
             gate=Gate(runtime, settings.gateway),
             open_calls=OpenCalls(runtime.services.tokens, runtime.hints),
+            call_caps=CallCaps(settings.gateway),
             pairing_flood=FloodGuard(settings.gateway.pair_rate_limit_per_minute, "pairing attempts"),
             vitals=Vitals(runtime.services, runtime.metrics, channels),
             channels=Channels(channels, runtime, settings),

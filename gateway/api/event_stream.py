@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator
 
+from starlette.datastructures import Headers
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
@@ -11,6 +12,7 @@ from agent_core.identity import principals
 from agent_core.identity.tokens import Caller
 from agent_core.lanes.feed import Feed
 from agent_core.lanes.lanes import Receipt
+from agent_core.telemetry.traces import continuing
 from agent_core.text import Json, to_json
 from agent_core.turn.inbound import Inbound, conversation_of
 from gateway.api.edge import Edge
@@ -35,6 +37,10 @@ class TurnStream(Response):
         self._message = message
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._edge.call_caps.place(self._caller), continuing(Headers(scope=scope).get("traceparent")):
+            await self._send_and_follow(scope, receive, send)
+
+    async def _send_and_follow(self, scope: Scope, receive: Receive, send: Send) -> None:
         edge, caller = self._edge, self._caller
         async with edge.runtime.feeds.open(
             conversation_of(caller.principal.name, self._message.session)

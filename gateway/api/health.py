@@ -65,7 +65,7 @@ async def metrics(edge: Edge, request: Request) -> Response:
     # In an outage the rest is needed most, and laneway_redis_up says why these stand still.
     if edge.vitals.redis_up:
         with suppress(StoreUnavailable):
-            backlog = await edge.runtime.services.lanes.backlog()
+            backlog = await edge.runtime.services.lanes.backlog.count()
             measures.queue_depth.set(backlog.waiting)
             measures.queue_age.set(backlog.oldest_secs)
             measures.dead_letters_held.set(backlog.dead_letters)

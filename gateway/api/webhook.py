@@ -8,10 +8,11 @@ from pydantic import AliasChoices, BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response
 
-from agent_core.errors import LanewayError, Unauthorized
+from agent_core.errors import LanewayError, TryLater, Unauthorized
 from agent_core.identity.principals import Scope
 from agent_core.lanes.jobs import Status, Stopped
 from agent_core.lanes.lanes import Receipt
+from agent_core.telemetry.traces import continuing
 from agent_core.text import Json
 from agent_core.turn.inbound import DEFAULT_SESSION, MAX_KEY_CHARS, MAX_SESSION_CHARS, Inbound, check_agent
 from agent_core.turn.settings import DEFAULT_AGENT
@@ -19,7 +20,7 @@ from gateway.api.edge import Edge
 from gateway.api.event_stream import TurnStream
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.api.turns import current_status
-from gateway.errors import Restarting, json_response
+from gateway.errors import json_response
 from gateway.guards.bodies import SMALL_BODY_BYTES, header_text, parse_object, read_body, validate
 from gateway.guards.tokens import bearer_token, is_secret, token_digest
 
@@ -79,11 +80,13 @@ async def webhook(edge: Edge, request: Request) -> Response:
     if message.streamed:
         return TurnStream(edge, await edge.gate.authorize(digest, Scope.CHAT), message)
 
-    caller, submission = await edge.gate.send(digest, Scope.CHAT, message)
+    with continuing(request.headers.get("traceparent")):
+        caller, submission = await edge.gate.send(digest, Scope.CHAT, message)
     receipt = submission.receipt
     if RESPOND_ASYNC.search(request.headers.get("prefer", "")) and not (receipt.joined and receipt.result):
         return _accepted(receipt, receipt.status)
-    with suppress(Restarting):
+    # The message is stored, so a replica that cannot wait for the answer says 202.
+    with suppress(TryLater), edge.call_caps.place(caller):
         async with edge.open_calls.hold(caller):
             if result := await edge.runtime.feeds.result(submission, edge.settings.webhook_wait_secs):
                 return _ended(receipt, result, message.session)
@@ -147,9 +150,9 @@ OPERATIONS = [
             409: Answer("The turn was stopped."),
             413: Answer("The body is over 64 KiB."),
             422: Answer("The idempotency key was first used with another message."),
-            429: Answer("Over the quota, or the session's queue is full."),
+            429: Answer("Over the quota, or the session's or principal's queue is full."),
             502: Answer("The turn failed, most often because the model did."),
-            503: Answer("Redis is away, or no model is set up."),
+            503: Answer("Redis is away, too many messages are waiting, or no model is set up."),
             504: Answer("The turn timed out."),
         },
         token="required",

@@ -49,11 +49,15 @@ async def chat_socket(edge: Edge, socket: WebSocket) -> None:
     session = query.session_id or DEFAULT_SESSION
     check_session(session)
     check_agent(query.agent)
+    with edge.call_caps.place(caller):
+        await _converse(edge, socket, caller, session, query.after)
 
+
+async def _converse(edge: Edge, socket: WebSocket, caller: Caller, session: str, after: int | None) -> None:
     conversation = conversation_of(caller.principal.name, session)
     async with edge.runtime.feeds.open(conversation) as feed:
         state = await edge.runtime.services.lanes.peek(conversation)
-        feed.position = state.position if query.after is None else query.after
+        feed.position = state.position if after is None else after
         feed.behind |= feed.position != state.position
         greeting = {
             "type": "session_start",
@@ -63,7 +67,9 @@ async def chat_socket(edge: Edge, socket: WebSocket) -> None:
             "last_seq": state.position,
         }
         with suppress(WebSocketDisconnect), edge.runtime.metrics.websockets.track_inprogress():
-            await socket.accept(next((name for name in offered if name in SUBPROTOCOLS), None))
+            await socket.accept(
+                next((name for name in socket.scope["subprotocols"] if name in SUBPROTOCOLS), None)
+            )
             await _Connection(edge, socket, caller, session).run(greeting, feed)
 
 
@@ -73,6 +79,7 @@ class _Connection:
         self._socket = socket
         self._caller = caller
         self._session = session
+        self._conversation = conversation_of(caller.principal.name, session)
 
     async def run(self, greeting: Json, feed: Feed) -> None:
         try:
@@ -101,8 +108,13 @@ class _Connection:
 
     async def _forward(self, feed: Feed) -> None:
         open_turns: set[str | None] = set()
+        lanes = self._edge.runtime.services.lanes
         while True:
             for frame in await feed.read(BUSY_POLL_SECS if open_turns else IDLE_POLL_SECS):
+                if frame["type"] == "accepted" and not await lanes.confirm(
+                    self._conversation, frame["turn_id"]
+                ):
+                    continue
                 await self._send(frame)
                 (open_turns.discard if frame["type"] in STATUS_OF_LAST_FRAME else open_turns.add)(
                     frame.get("turn_id")
@@ -131,9 +143,7 @@ class _Connection:
             case "connect":
                 await self._send({"type": "connected", "message": "Connection established"})
             case "stop":
-                if not await self._edge.runtime.chat.stop(
-                    conversation_of(self._caller.principal.name, self._session)
-                ):
+                if not await self._edge.runtime.chat.stop(self._conversation):
                     raise NotFound("No turn is running.", code="no_active_turn")
             case "approval_response":
                 raise NotFound("No approval is pending.", code="no_pending_approval")

@@ -96,7 +96,9 @@ class Deliveries:
                 raise LanewayError(f"{place} expired unsent. {progress.cause}", code="delivery_expired")
             await line.wait_for_turn(part.to)
             # Doubted beforehand, since a crash leaves no time to say so. This also checks the lease.
-            await replace(progress, doubts=progress.doubts + 1).save(lease)
+            await lease.record_before_effect(
+                {"progress": asdict(replace(progress, doubts=progress.doubts + 1))}
+            )
             try:
                 message_id = await line.send(part)
             except NotSent as error:

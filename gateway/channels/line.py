@@ -15,6 +15,7 @@ from agent_core.lanes.pace import Pace, Pacer
 from agent_core.runtime import Runtime
 from agent_core.store.keys import address
 from agent_core.store.store import outlast_outage
+from agent_core.telemetry.traces import span
 from agent_core.text import shorten, well_formed
 from gateway.channels.configured import Configured
 from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError
@@ -76,7 +77,8 @@ class Line:
     async def send(self, message: Outgoing) -> str:
         chat = message.to
         try:
-            message_id = str(await self.call(self.channel.send(message), SEND_SECS))
+            with span("send", channel=self.name):
+                message_id = str(await self.call(self.channel.send(message), SEND_SECS))
         except PlatformError as error:
             self._sends.labels(self.name, error.code).inc()
             log.warning("send_failed", channel=self.name, code=error.code, cause=error.message)

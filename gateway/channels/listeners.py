@@ -1,9 +1,7 @@
 """Runs each channel's listener on one replica, restarts it with backoff, and reports how it is."""
 
 import asyncio
-import os
 import random
-import socket
 import time
 from contextlib import aclosing
 from dataclasses import asdict, dataclass
@@ -15,6 +13,7 @@ import structlog
 from agent_core.errors import LanewayError
 from agent_core.lanes.posts import Posts
 from agent_core.store.keys import address
+from agent_core.store.nodes import this_replica
 from agent_core.store.store import outlast_outage
 from agent_core.telemetry.metrics import Metrics
 from gateway.channels.errors import NotSent
@@ -45,7 +44,7 @@ class Listener:
         self._intake = intake
         self._posts = posts
         self._restarts = metrics.listener_restarts.labels(line.name)
-        self._state = ListenerState("starting", replica=f"{socket.gethostname()}:{os.getpid()}")
+        self._state = ListenerState("starting", replica=this_replica())
 
     async def stand_by(self) -> None:
         await self._posts.keep(_post(self._line.name), self._keep_listening, lambda: asdict(self._state))

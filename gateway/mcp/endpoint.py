@@ -40,6 +40,11 @@ class McpEndpoint:
         request.state.caller = await self._edge.gate.authorize(
             token_digest(bearer_token(request)), principals.Scope.MCP
         )
+        with self._edge.call_caps.place(request.state.caller):
+            await self._serve(request, send)
+
+    async def _serve(self, request: Request, send: Send) -> None:
+        scope, receive = request.scope, request.receive
         body = await read_body(request, LARGE_BODY_BYTES)
         if request.method == "POST":
             try:

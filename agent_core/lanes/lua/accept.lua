@@ -21,6 +21,12 @@ local function bundle_is_here()
   end
 end
 
+-- The caps span all shards, so from here on the caller has to count them all.
+local function is_crowded(shares)
+  local own = tonumber(call('HGET', key.load(), new.owner)) or 0
+  return own >= shares.own or call('ZCARD', key.waiting()) >= shares.all
+end
+
 local function apply_mode()
   local mode = call('HGET', key.lane(lane), 'mode:' .. new.owner) or new.mode
   call('HSET', key.job(new.job), 'mode', mode)
@@ -45,7 +51,11 @@ if repeated and not (new.digest and status == 'failed') then return receipt('joi
 
 if new.straggler and not bundle_is_here() then return {'stray'} end
 if args.join_only then return {'refused'} end
-if is_full(new) and not args.result then return {'full'} end
+local runs_at_once = args.fence and call('EXISTS', key.queue(lane)) == 0
+if not (runs_at_once or args.result) then
+  if is_full(new) then return {'full'} end
+  if args.shares and is_crowded(args.shares) then return {'crowded'} end
+end
 
 at = position(lane)
 if repeated then revive(job) else create(new) end
@@ -60,8 +70,11 @@ if args.result then
   start_sequels()
 else
   if new.mode then apply_mode() end
-  if enqueue(lane, job) then
-    if args.fence then hold(lane, args.fence) else schedule(lane, now) end
+  if runs_at_once then
+    call('RPUSH', key.queue(lane), job)
+    hold(lane, job, args.fence)
+  else
+    enqueue(lane, job)
   end
 end
 return receipt(verdict, job, at)

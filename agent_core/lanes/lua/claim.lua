@@ -1,18 +1,18 @@
 #!lua flags=allow-oom
--- Claims up to `args.limit` lanes that are due, or with `args.suspect` one that is set aside.
--- Returns {briefings, leases found lapsed, suspects waiting, milliseconds until the next lane is due}.
+-- Claims up to `args.limit` lanes, or with `args.suspect` one that is set aside. A principal gets no
+-- more than `args.allowances` names, or else `args.allowance`. Returns {briefings, leases found lapsed,
+-- suspects waiting, principals held back, milliseconds until there is more to claim}.
 local memo = key.claimed(args.worker)
-local lanes, lapsed = {}, 0
+local lanes, lapsed, held_back = {}, 0, {}
 
--- Returns whether a due lane can be claimed now. One that cannot is put off or set aside.
+-- A lane whose time has come is lined up, put off or set aside.
 local function admit(lane)
   local job = call('LINDEX', key.queue(lane), 0)
   local fence = call('HGET', key.lease(lane), 'fence')
   if fence then
     -- It may be Redis that was away. A living holder gets a last chance to renew, now that it is back.
     if call('HSETNX', key.lease(lane), 'overdue', 1) == 1 then
-      call('ZADD', due, now + args.last_chance_ms, lane)
-      return false
+      return call('ZADD', due, now + args.last_chance_ms, lane)
     end
     lapsed = lapsed + 1
     call('HINCRBY', key.job(job), 'deaths', 1)
@@ -20,10 +20,32 @@ local function admit(lane)
     call('HSET', key.job(job), 'death:' .. fence, 1)
     unhold(lane, job)
   end
-  if tonumber(call('HGET', key.job(job), 'deaths')) ~= args.suspect_deaths then return true end
   call('ZREM', due, lane)
+  if tonumber(call('HGET', key.job(job), 'deaths')) ~= args.suspect_deaths then return line_up(lane) end
   call('ZADD', suspects, now, lane)
-  return false
+end
+
+-- One lane for each principal in turn, so that a busy one cannot starve the rest.
+local function take_in_rotation()
+  local owners = call('ZRANGE', rota, 0, args.limit + args.named - 1)
+  local next_owner = 1
+  while #lanes < args.limit and owners[next_owner] do
+    local owner = owners[next_owner]
+    next_owner = next_owner + 1
+    local allowance = args.allowances[owner] or args.allowance
+    if allowance > 0 then
+      args.allowances[owner] = allowance - 1
+      lanes[#lanes + 1] = call('ZPOPMIN', key.ready(owner))[1]
+    end
+    if call('EXISTS', key.ready(owner)) == 0 then
+      call('ZREM', rota, owner)
+    elseif allowance > 0 then
+      call('ZADD', rota, now + 1, owner)
+      owners[#owners + 1] = owner
+    else
+      held_back[#held_back + 1] = owner
+    end
+  end
 end
 
 local last_fence, last_lanes = unpack(call('HMGET', memo, 'fence', 'lanes'))
@@ -38,11 +60,14 @@ else
   if args.suspect then
     lanes[1] = call('ZPOPMIN', suspects)[1]
   else
-    for _, lane in ipairs(call('ZRANGE', due, '-inf', now, 'BYSCORE', 'LIMIT', 0, args.limit)) do
-      if admit(lane) then lanes[#lanes + 1] = lane end
-    end
+    for _, lane in ipairs(call('ZRANGE', due, '-inf', now, 'BYSCORE', 'LIMIT', 0, args.most_due)) do admit(lane) end
+    take_in_rotation()
   end
-  for _, lane in ipairs(lanes) do hold(lane, args.fence) end
+  for _, lane in ipairs(lanes) do
+    local job = call('LINDEX', key.queue(lane), 0)
+    stop_waiting(job)
+    hold(lane, job, args.fence)
+  end
   if lanes[1] then
     call('HSET', memo, 'fence', args.fence, 'lanes', cjson.encode(lanes))
     keep(memo, 3600)
@@ -51,5 +76,5 @@ end
 
 local briefings = {}
 for i, lane in ipairs(lanes) do briefings[i] = briefing(lane) end
-local next_due = call('ZRANGE', due, 0, 0, 'WITHSCORES')[2]
-return {briefings, lapsed, call('ZCARD', suspects), next_due and math.max(0, next_due - now) or false}
+local next_due = call('ZCARD', rota) > #held_back and now or call('ZRANGE', due, 0, 0, 'WITHSCORES')[2]
+return {briefings, lapsed, call('ZCARD', suspects), held_back, next_due and math.max(0, next_due - now) or false}

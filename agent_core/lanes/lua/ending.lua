@@ -18,15 +18,20 @@ end
 
 -- A job that has not begun ends here. One that has is flagged, and its holder records what it did.
 local function stop(job)
-  local lane, status, attempts = unpack(call('HMGET', key.job(job), 'lane', 'status', 'attempts'))
+  local lane, owner, status, attempts = unpack(call('HMGET', key.job(job), 'lane', 'owner', 'status', 'attempts'))
   if status ~= 'queued' and status ~= 'running' then return end
-  if attempts and call('LINDEX', key.queue(lane), 0) == job then
+  local is_first = call('LINDEX', key.queue(lane), 0) == job
+  if attempts and is_first then
     call('HSET', key.job(job), 'stop', 1)
     call('PUBLISH', channel.stop(), job)
     return
   end
   call('LREM', key.queue(lane), 1, job)
-  call('ZREM', key.waiting(), job)
-  if call('EXISTS', key.queue(lane)) == 0 then call('ZREM', due, lane) end
+  stop_waiting(job)
+  if is_first then
+    call('ZREM', key.ready(owner), lane)
+    call('ZREM', due, lane)
+    if call('EXISTS', key.queue(lane)) == 1 then line_up(lane) end
+  end
   conclude(lane, job, 'cancelled', '{"type":"aborted"}')
 end

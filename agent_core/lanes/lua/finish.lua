@@ -25,6 +25,7 @@ end
 
 call('DEL', key.lease(lane))
 call('LPOP', key.queue(lane))
-if call('EXISTS', key.queue(lane)) == 1 then schedule(lane, now) else call('ZREM', due, lane) end
+call('ZREM', due, lane)
+if call('EXISTS', key.queue(lane)) == 1 then line_up(lane) end
 start_sequels()
 return 1

@@ -22,7 +22,7 @@ for _, other in ipairs(call('LRANGE', key.queue(lane), 1, -1)) do
     call('HSET', key.journal(job), 'merged:' .. #taken, entry)
     taken[#taken + 1] = entry
     call('LREM', key.queue(lane), 1, other)
-    call('ZREM', key.waiting(), other)
+    stop_waiting(other)
     conclude(lane, other, 'done', '{"type":"done","full_response":"","merged_into":"' .. job .. '"}')
   end
 end

@@ -1,5 +1,5 @@
--- A lane is in the due index exactly while its queue is not empty. The job that runs stays at the head.
-local due, suspects = key.due('default'), key.due('suspects')
+-- A lane with jobs is in just one index: ready, due or suspects. The job that runs stays at its head.
+local due, suspects, rota = key.due('default'), key.due('suspects'), key.rota('default')
 
 local function holds(lane, fence)
   return fence and call('HGET', key.lease(lane), 'fence') == fence
@@ -10,11 +10,30 @@ local function schedule(lane, at)
   call('PUBLISH', channel.wake(), KEYS[1])
 end
 
--- Returns whether the job is first in its lane, in which case the caller claims or schedules the lane.
-local function enqueue(lane, job)
+-- Puts a lane among the ready ones of its first job's owner. Owners are served in rotation.
+local function line_up(lane)
+  local first = call('LINDEX', key.queue(lane), 0)
+  local owner, since = unpack(call('HMGET', key.job(first), 'owner', 'accepted_at'))
+  call('ZADD', key.ready(owner), since, lane)
+  call('ZADD', rota, 'NX', now, owner)
+  call('PUBLISH', channel.wake(), KEYS[1])
+end
+
+local function start_waiting(job)
   call('HSET', key.job(job), 'status', 'queued')
-  call('ZADD', key.waiting(), now, job)
-  return call('RPUSH', key.queue(lane), job) == 1
+  local owner, since = unpack(call('HMGET', key.job(job), 'owner', 'accepted_at'))
+  if call('ZADD', key.waiting(), since, job) == 1 then call('HINCRBY', key.load(), owner, 1) end
+end
+
+local function stop_waiting(job)
+  if call('ZREM', key.waiting(), job) == 0 then return end
+  local owner = call('HGET', key.job(job), 'owner')
+  if call('HINCRBY', key.load(), owner, -1) <= 0 then call('HDEL', key.load(), owner) end
+end
+
+local function enqueue(lane, job)
+  start_waiting(job)
+  if call('RPUSH', key.queue(lane), job) == 1 then line_up(lane) end
 end
 
 -- Makes a failed job ready to be enqueued again, with its journal.
@@ -30,20 +49,17 @@ local function extend(lane)
   call('ZADD', due, now + args.lease_ms, lane)
 end
 
-local function hold(lane, fence)
+local function hold(lane, job, fence)
   call('HSET', key.lease(lane), 'fence', fence, 'written', 0)
-  extend(lane)
-  local job = call('LINDEX', key.queue(lane), 0)
+  call('ZADD', due, now + args.lease_ms, lane)
   call('HSET', key.job(job), 'status', 'running')
   call('HINCRBY', key.job(job), 'attempts', 1)
-  call('ZREM', key.waiting(), job)
 end
 
 -- Frees the lane of its holder, and leaves the job first in line.
 local function unhold(lane, job)
   call('DEL', key.lease(lane))
-  call('HSET', key.job(job), 'status', 'queued')
-  call('ZADD', key.waiting(), call('HGET', key.job(job), 'accepted_at'), job)
+  start_waiting(job)
 end
 
 -- All that the holder needs to run the lane's first job.

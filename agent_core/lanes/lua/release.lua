@@ -5,6 +5,9 @@ local job = call('LINDEX', key.queue(lane), 0)
 if not job then return end
 
 if holds(lane, args.fence) then
+  if args.untried and call('HINCRBY', key.job(job), 'attempts', -1) == 0 then
+    call('HDEL', key.job(job), 'attempts')
+  end
   unhold(lane, job)
   schedule(lane, now + args.delay_ms)
 elseif call('HDEL', key.job(job), 'death:' .. args.fence) == 1 and call('HGET', key.job(job), 'deaths') then

@@ -7,5 +7,5 @@ if status ~= 'failed' or not call('ZSCORE', key.dead(), job) then return 0 end
 
 revive(job)
 call('HSET', key.job(job), 'request', args.request, 'accepted_at', now)
-if enqueue(lane, job) then schedule(lane, now) end
+enqueue(lane, job)
 return 1

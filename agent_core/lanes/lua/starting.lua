@@ -14,6 +14,7 @@ local function create(new)
   local keep_secs = math.max(args.retention_secs, new.digest and new.seen_secs or 0)
   call('HSET', key.job(new.job), 'v', 1, 'kind', new.kind, 'lane', new.lane, 'owner', new.owner,
     'payload', new.payload, 'digest', new.digest or '', 'keep_secs', keep_secs, 'accepted_at', now)
+  if new.trace then call('HSET', key.job(new.job), 'trace', new.trace) end
   for _, seen in ipairs(new.seen or {}) do call('SET', key.seen(seen), new.job, 'EX', new.seen_secs) end
 end
 
@@ -24,8 +25,8 @@ local function start_sequels()
       create(new)
       if is_full(new) then
         conclude(new.lane, new.job, 'failed', '{"type":"error","code":"QUEUE_FULL","message":"Its lane was full."}')
-      elseif enqueue(new.lane, new.job) then
-        schedule(new.lane, now)
+      else
+        enqueue(new.lane, new.job)
       end
     end
   end

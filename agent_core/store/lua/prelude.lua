@@ -6,6 +6,9 @@ local args = cjson.decode(ARGV[1])
 local clock = call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
+-- WAIT covers only what came before the connection's last write, and a repeat may write nothing else.
+if args.replicated then call('SET', key.mark(), 1, 'PX', 1) end
+
 -- Zero keeps the key for good.
 local function keep(name, secs)
   if secs > 0 then call('EXPIRE', name, secs) else call('PERSIST', name) end

@@ -1,0 +1,2 @@
+#!lua flags=allow-oom
+return call('EXISTS', key.job(args.job))

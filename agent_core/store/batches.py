@@ -1,0 +1,82 @@
+"""Commands that are asked for at about the same time go to their server in one write.
+
+That spares both sides most of a round trip's CPU, and Redis syncs its disk once for all of them.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import ResponseError
+
+from agent_core.errors import NotReplicated
+from agent_core.tasks import Tasks
+
+Command = Sequence[str | bytes | int]
+MAX_COMMANDS = 500
+REPLICATION_MS = 1000
+
+
+class Batches:
+    """One batch is on its way at a time. With `replicas`, it is answered once that many hold its writes."""
+
+    def __init__(
+        self,
+        borrow: Callable[[], AbstractAsyncContextManager[AbstractConnection]],
+        deadline_secs: float,
+        replicas: int,
+        tasks: Tasks,
+    ) -> None:
+        self._borrow = borrow
+        self._deadline_secs = deadline_secs
+        self._replicas = replicas
+        self._tasks = tasks
+        self._asked: deque[tuple[Command, asyncio.Future[Any]]] = deque()
+        self._sending = False
+
+    def ask(self, command: Command) -> asyncio.Future[Any]:
+        reply = asyncio.get_running_loop().create_future()
+        self._asked.append((command, reply))
+        if not self._sending:
+            self._sending = True
+            self._tasks.spawn(self._send_all())
+        return reply
+
+    async def _send_all(self) -> None:
+        try:
+            while self._asked:
+                taken = (self._asked.popleft() for _ in range(min(len(self._asked), MAX_COMMANDS)))
+                if batch := [(command, reply) for command, reply in taken if not reply.cancelled()]:
+                    await self._send(batch)
+        finally:
+            self._sending = False
+
+    async def _send(self, batch: Sequence[tuple[Command, asyncio.Future[Any]]]) -> None:
+        try:
+            async with asyncio.timeout(self._deadline_secs), self._borrow() as connection:
+                answers = await self._exchange(connection, [command for command, _ in batch])
+        except Exception as error:  # noqa: BLE001 - each caller raises it
+            answers = [error] * len(batch)
+        for (_, reply), answer in zip(batch, answers, strict=True):
+            if not reply.cancelled():
+                (reply.set_exception if isinstance(answer, Exception) else reply.set_result)(answer)
+
+    async def _exchange(self, connection: AbstractConnection, commands: list[Command]) -> list[Any]:
+        # WAIT counts only the writes of its own connection.
+        wait = [("WAIT", self._replicas, REPLICATION_MS)] if self._replicas else []
+        await connection.send_packed_command(connection.pack_commands([*commands, *wait]))
+        answers: list[Any] = []
+        for _ in commands:
+            try:
+                answers.append(await connection.read_response())
+            except ResponseError as error:
+                answers.append(error)
+        if wait and (holders := await connection.read_response()) < self._replicas:
+            return [
+                answer if isinstance(answer, Exception) else NotReplicated(holders, self._replicas)
+                for answer in answers
+            ]
+        return answers

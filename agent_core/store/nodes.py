@@ -1,0 +1,54 @@
+"""The replicas that use this store, as each last reported itself. Only people read it."""
+
+import os
+import socket
+from dataclasses import dataclass
+
+import orjson
+
+from agent_core.store.keys import IDENTITY
+from agent_core.store.scripts import Script
+from agent_core.store.store import Store
+from agent_core.text import to_json
+
+NODES = Script(__package__, "nodes")
+# One that has not reported for this long is taken for dead.
+SILENCE_MS = 10_000
+
+
+@dataclass(frozen=True)
+class Node:
+    replica: str
+    role: str
+    version: str
+    state: str
+    turns: int
+    capacity: int
+    open_calls: int
+    uptime_secs: int
+
+
+def this_replica() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+class Nodes:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def report(self, node: Node) -> None:
+        await self._run(node.replica, to_json(node))
+
+    async def leave(self, replica: str) -> None:
+        await self._run(replica)
+
+    async def living(self) -> list[dict[str, object]]:
+        """Plain rows, since a newer release may report more."""
+        rows = [orjson.loads(report) | {"silent_secs": ms // 1000} for report, ms in await self._run()]
+        return sorted(rows, key=lambda row: row["replica"])
+
+    async def _run(self, replica: str | None = None, report: str | None = None) -> list[tuple[str, int]]:
+        living: list[tuple[str, int]] = await self._store.run(
+            NODES, IDENTITY, silence_ms=SILENCE_MS, replica=replica, report=report
+        )
+        return living

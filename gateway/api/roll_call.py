@@ -1,0 +1,45 @@
+"""Keeps this replica in the list of `laneway nodes`."""
+
+import asyncio
+import time
+from contextlib import suppress
+from importlib.metadata import version
+
+from agent_core.errors import StoreUnavailable
+from agent_core.store.nodes import Node, this_replica
+from gateway.api.edge import Edge
+
+REPORT_SECS = 1
+
+
+class RollCall:
+    def __init__(self, edge: Edge, role: str) -> None:
+        self._edge = edge
+        self._role = role
+        self._version = version("laneway")
+        self._nodes = edge.runtime.services.nodes
+
+    async def report(self) -> None:
+        edge = self._edge
+        node = Node(
+            replica=this_replica(),
+            role=self._role,
+            version=self._version,
+            state="draining" if edge.vitals.draining else "serving",
+            turns=edge.runtime.runner.running,
+            capacity=edge.runtime.worker.capacity,
+            open_calls=edge.call_caps.open,
+            uptime_secs=int(time.monotonic() - edge.vitals.started),
+        )
+        with suppress(StoreUnavailable):
+            await self._nodes.report(node)
+
+    async def keep_reporting(self) -> None:
+        while True:
+            await asyncio.sleep(REPORT_SECS)
+            await self.report()
+
+    async def leave(self) -> None:
+        if self._edge.vitals.redis_up:
+            with suppress(StoreUnavailable):
+                await self._nodes.leave(this_replica())
