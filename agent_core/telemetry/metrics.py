@@ -1,5 +1,7 @@
 """The replica's Prometheus metrics. Labels come from fixed sets or the config, never from a caller."""
 
+import asyncio
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.metrics import disable_created_metrics
 
@@ -26,6 +28,7 @@ class Metrics:
         self.refusals = counter("refusals_total", "Requests and frames refused.", "cause")
         self.duplicates = counter("duplicates_total", "Repeats that met their first message.")
         self.websockets = gauge("websockets_open", "Open WebSockets.")
+        gauge("tasks", "Tasks on the event loop.").set_function(lambda: len(asyncio.all_tasks()))
 
         self.redis_up = gauge("redis_up", "1 while Redis answers.")
         self.queue_depth = gauge("queue_depth", "Messages waiting for a worker, in the whole store.")

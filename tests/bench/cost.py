@@ -1,0 +1,72 @@
+"""What a turn costs: beside the floor and the peer, as a session ages, and in Redis's memory."""
+
+from collections import Counter
+from statistics import median
+
+from tests.bench.load import Figure, converse, names, ratio
+
+ROUNDS = 5
+# The history in a prompt grows from 50 turns to 100 and is then halved, so its cost has this period.
+CYCLE = 51
+KEPT_A_DAY = ("job", "frames", "seen")
+
+
+def cpu(rig):
+    """CPU a turn in 32 conversations, beside the relay."""
+    laneway, relay, talkative = rig.laneway(), rig.relay(), rig.laneway(pieces=100)
+    sessions, turns = names("old", 32), rig.count(CYCLE)
+    for target in (laneway, relay, talkative):
+        converse(target, sessions, turns)
+    floor, young, old, in_pieces = [], [], [], []
+    for number in range(ROUNDS):
+        young.append(converse(laneway, names(f"young-{number}", 32), rig.count(20))["server"])
+        floor.append(converse(relay, sessions, 2 * turns)["server"])
+        old.append(converse(laneway, sessions, turns))
+        in_pieces.append(converse(talkative, sessions, turns)["server"])
+    gateway = [each["server"] for each in old]
+    yield Figure("Relay, CPU a turn", median(floor), "ms")
+    yield Figure("Gateway, CPU a turn with 50 to 100 turns of history", median(gateway), "ms")
+    yield Figure("  against the relay", ratio(gateway, floor), "times", 4)
+    yield Figure("  in a conversation's first 20 turns", ratio(young, floor), "times", 4)
+    yield Figure("  with the answer in 100 pieces", ratio(in_pieces, floor), "times")
+    yield Figure("Redis, CPU a turn", median(each["redis"] for each in old), "ms")
+
+
+def peer(rig):
+    """CPU a turn beside nanobot, both with default settings and tools."""
+    laneway, nanobot = rig.laneway(), rig.nanobot()
+    for target in (laneway, nanobot):
+        converse(target, names("warm", 4), 2)
+    ours, theirs = [], []
+    for number in range(3):
+        sessions, turns = names(f"round-{number}", 32), rig.count(10)
+        ours.append(sum(converse(laneway, sessions, turns).values()))
+        theirs.append(converse(nanobot, sessions, turns)["server"])
+    yield Figure("nanobot, CPU a turn in a conversation's first 10", median(theirs), "ms")
+    yield Figure("Gateway and Redis, the same turns", median(ours), "ms")
+    yield Figure("  against nanobot", ratio(ours, theirs), "times", 0.1)
+
+
+def age(rig):
+    """Turn 5,000 of a session against turn 100."""
+    laneway, old = rig.laneway(), names("old", 8)
+    converse(laneway, old, rig.count(5000))
+    early, late = [], []
+    for number in range(ROUNDS):
+        young = names(f"young-{number}", len(old))
+        converse(laneway, young, rig.count(100 - CYCLE + 1))
+        early.append(sum(converse(laneway, young, rig.count(2 * CYCLE)).values()))
+        late.append(sum(converse(laneway, old, rig.count(2 * CYCLE)).values()))
+    yield Figure("Turn 5,000 against turn 100, CPU with Redis", ratio(late, early), "times", 1.2)
+
+
+def memory(rig):
+    """Redis's bytes for a turn and for a conversation."""
+    laneway, count, turns = rig.laneway(), rig.count(500), 20
+    converse(laneway, names("session", count), turns)
+    client, by_kind = laneway.redis.client, Counter()
+    for key in client.scan_iter("lw:{shard*", 1000):
+        by_kind[key.split(":")[3]] += client.memory_usage(key, samples=0) or 0
+    yield Figure("Redis, transcript of a turn", by_kind["log"] / count / turns, "bytes")
+    yield Figure("Redis, more for a day", sum(by_kind[kind] for kind in KEPT_A_DAY) / count / turns, "bytes")
+    yield Figure("Redis, a conversation's own record", by_kind["lane"] / count, "bytes")
