@@ -13,7 +13,7 @@ def to_json(value: object) -> str:
 
 def well_formed(text: str) -> str:
     """Join surrogate halves that arrived apart, and replace lone ones, which UTF-8 cannot hold."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def shorten(text: str, limit: int) -> str:

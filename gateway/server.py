@@ -35,6 +35,8 @@ from gateway.settings import GatewaySettings, Settings
 
 LAST_RESPONSES_SECS = 3
 EXIT_SECS = 2
+# One turn's history alone passes the default of 700, and is freed without the collector.
+YOUNG_OBJECTS = 50_000
 log = structlog.get_logger()
 
 
@@ -105,6 +107,7 @@ async def serve(
                 await announce(edge, url)
                 # What start-up made lives for good, and need not be scanned by each collection.
                 gc.freeze()
+                gc.set_threshold(YOUNG_OBJECTS)
                 await server.serve([listener])
             finally:
                 await edge.channels.close()

@@ -1,7 +1,7 @@
 """The checked view of a transcript that a model is given."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import chain
 
 import orjson
 from pydantic import Field
@@ -24,12 +24,6 @@ class SessionSettings(Section):
     retention_days: int = Field(90, ge=0, le=3650)
 
 
-class _Turn(NamedTuple):
-    place: int
-    chars: int
-    entries: list[Entry]
-
-
 class History:
     """The window of records before the turn `current`.
 
@@ -38,39 +32,41 @@ class History:
 
     def __init__(self, window: Mapping[int, str], current: str, settings: SessionSettings) -> None:
         self._settings = settings
-        self._turns: list[_Turn] = []
-        for place, text in window.items():
-            record: TurnRecord = orjson.loads(text)
-            # A retried turn's new record takes the place of its old one.
-            if record["turn"] != current:
-                self._turns.append(_Turn(place, len(text), _view(record)))
+        self._window = window
+        records: list[TurnRecord] = orjson.loads(f"[{','.join(window.values())}]")
+        # A retried turn's new record takes the place of its old one.
+        self._views = {
+            place: _view(record)
+            for place, record in zip(window, records, strict=True)
+            if record["turn"] != current
+        }
 
     def entries(self) -> list[Entry]:
-        return [entry for turn in self._turns for entry in turn.entries]
+        return list(chain.from_iterable(self._views.values()))
 
     def forget_older_half(self) -> bool:
         """False if there is nothing left to forget."""
-        count = len(self._turns)
-        del self._turns[: count - count // 2]
+        count = len(self._views)
+        self._views = dict(list(self._views.items())[count - count // 2 :])
         return count > 0
 
     def append(self, record: TurnRecord) -> Append:
         text = to_json(record)
-        turns = self._turns + ([_Turn(0, len(text), view)] if (view := _view(record)) else [])
-        chars = sum(turn.chars for turn in turns)
-        if len(turns) > self._settings.max_history_turns or chars > MAX_WINDOW_CHARS:
-            while len(turns) > 1 and (
-                len(turns) > self._settings.max_history_turns // 2 or chars > MAX_WINDOW_CHARS // 2
-            ):
-                chars -= turns.pop(0).chars
+        places = [*self._views, *([0] if _view(record) else [])]
+        sizes = [len(self._window[place] if place else text) for place in places]
+        most, chars = self._settings.max_history_turns, sum(sizes)
+        if len(places) > most or chars > MAX_WINDOW_CHARS:
+            while len(places) > 1 and (len(places) > most // 2 or chars > MAX_WINDOW_CHARS // 2):
+                del places[0]
+                chars -= sizes.pop(0)
         messages = 2 if record["status"] == Status.DONE else 0
-        window = [turn.place - 1 for turn in turns]
+        window = [place - 1 for place in places]
         return Append(text, window, messages, self._settings.retention_days * DAY_SECS)
 
 
 def _view(record: TurnRecord) -> list[Entry]:
     entries = record["entries"]
-    if record["status"] == Status.DONE:
+    if record["status"] == "done":
         return entries
     if record["status"] == Status.FAILED:
         # What the model was last sent may be what it refused, and would then fail every later turn.

@@ -7,17 +7,24 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any
+from typing import Any, NamedTuple
 
+import hiredis
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import ResponseError
 
 from agent_core.errors import NotReplicated
 from agent_core.tasks import Tasks
 
-Command = Sequence[str | bytes | int]
+Command = tuple[str | bytes | int, ...]
 MAX_COMMANDS = 500
 REPLICATION_MS = 1000
+
+
+class _Call(NamedTuple):
+    command: Command
+    deadline: float
+    reply: asyncio.Future[Any]
 
 
 class Batches:
@@ -26,20 +33,19 @@ class Batches:
     def __init__(
         self,
         borrow: Callable[[], AbstractAsyncContextManager[AbstractConnection]],
-        deadline_secs: float,
         replicas: int,
         tasks: Tasks,
     ) -> None:
         self._borrow = borrow
-        self._deadline_secs = deadline_secs
         self._replicas = replicas
         self._tasks = tasks
-        self._asked: deque[tuple[Command, asyncio.Future[Any]]] = deque()
+        self._asked: deque[_Call] = deque()
         self._sending = False
 
-    def ask(self, command: Command) -> asyncio.Future[Any]:
+    def ask(self, command: Command, deadline: float) -> asyncio.Future[Any]:
+        """A batch is given up at the first of its deadlines, which are by the event loop's clock."""
         reply = asyncio.get_running_loop().create_future()
-        self._asked.append((command, reply))
+        self._asked.append(_Call(command, deadline, reply))
         if not self._sending:
             self._sending = True
             self._tasks.spawn(self._send_all())
@@ -49,25 +55,25 @@ class Batches:
         try:
             while self._asked:
                 taken = (self._asked.popleft() for _ in range(min(len(self._asked), MAX_COMMANDS)))
-                if batch := [(command, reply) for command, reply in taken if not reply.cancelled()]:
+                if batch := [call for call in taken if not call.reply.cancelled()]:
                     await self._send(batch)
         finally:
             self._sending = False
 
-    async def _send(self, batch: Sequence[tuple[Command, asyncio.Future[Any]]]) -> None:
+    async def _send(self, batch: Sequence[_Call]) -> None:
         try:
-            async with asyncio.timeout(self._deadline_secs), self._borrow() as connection:
-                answers = await self._exchange(connection, [command for command, _ in batch])
+            async with asyncio.timeout_at(min(call.deadline for call in batch)), self._borrow() as connection:
+                answers = await self._exchange(connection, [call.command for call in batch])
         except Exception as error:  # noqa: BLE001 - each caller raises it
             answers = [error] * len(batch)
-        for (_, reply), answer in zip(batch, answers, strict=True):
+        for (_, _, reply), answer in zip(batch, answers, strict=True):
             if not reply.cancelled():
                 (reply.set_exception if isinstance(answer, Exception) else reply.set_result)(answer)
 
     async def _exchange(self, connection: AbstractConnection, commands: list[Command]) -> list[Any]:
         # WAIT counts only the writes of its own connection.
-        wait = [("WAIT", self._replicas, REPLICATION_MS)] if self._replicas else []
-        await connection.send_packed_command(connection.pack_commands([*commands, *wait]))
+        wait: list[Command] = [("WAIT", self._replicas, REPLICATION_MS)] if self._replicas else []
+        await connection.send_packed_command(b"".join(map(hiredis.pack_command, [*commands, *wait])))
         answers: list[Any] = []
         for _ in commands:
             try:

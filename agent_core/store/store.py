@@ -1,8 +1,8 @@
 """The one door to Redis: every call has a deadline, and every outage is a StoreUnavailable."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -48,7 +48,8 @@ class Store:
         return f"{self._channel_prefix}{kind}:{name}"
 
     async def call(self, command: Callable[[Client], Awaitable[T]]) -> T:
-        return await self._in_time(self._alone(command))
+        with self._naming_outages():
+            return await self._alone(command, _deadline())
 
     async def run(self, script: Script, slot: Slot, *, replicated: bool = False, **args: object) -> Any:
         """The script sees `args` as a table, less those that are None.
@@ -61,33 +62,34 @@ class Store:
         # Neither declared key exists: the prefix routes the call and names the real keys. With two
         # missing keys, Cluster refuses the whole script while the slot's keys are split over two nodes.
         arguments = (2, slot.prefix, slot.prefix + "-", table, self._channel_prefix)
-        return await self._in_time(self._evaluate(script, slot, arguments, replicas))
-
-    async def _evaluate(self, script: Script, slot: Slot, arguments: tuple[Any, ...], replicas: int) -> Any:
-        while True:
-            with suppress(*DETOURS):
-                return await self._batches_for(slot, replicas).ask((b"EVALSHA", script.sha, *arguments))
-            # Alone, the client reconnects, follows a moved slot or loads the script. Scripts can be repeated.
-            result = await self._alone(partial(_load_and_evaluate, script, arguments))
-            if not replicas:
-                return result
+        deadline = _deadline()
+        with self._naming_outages():
+            while True:
+                with suppress(*DETOURS):
+                    return await self._batches_for(slot, replicas).ask(
+                        (b"EVALSHA", script.sha, *arguments), deadline
+                    )
+                # Alone, the client reconnects, follows a moved slot or loads the script.
+                result = await self._alone(partial(_load_and_evaluate, script, arguments), deadline)
+                if not replicas:
+                    return result
 
     def _batches_for(self, slot: Slot, replicas: int) -> Batches:
         """Apart for each node, and for calls that wait for replicas, so that neither holds up the rest."""
         node = node_of(self.client, slot.prefix)
         if (node, replicas) not in self._batches:
             borrow = partial(borrow_connection, self.client, node)
-            self._batches[node, replicas] = Batches(borrow, DEADLINE_SECS, replicas, self._senders)
+            self._batches[node, replicas] = Batches(borrow, replicas, self._senders)
         return self._batches[node, replicas]
 
-    async def _alone(self, command: Callable[[Client], Awaitable[T]]) -> T:
-        async with self._connections:
+    async def _alone(self, command: Callable[[Client], Awaitable[T]], deadline: float) -> T:
+        async with asyncio.timeout_at(deadline), self._connections:
             return await command(self.client)
 
-    async def _in_time(self, call: Awaitable[T]) -> T:
+    @contextmanager
+    def _naming_outages(self) -> Iterator[None]:
         try:
-            async with asyncio.timeout(DEADLINE_SECS):
-                return await call
+            yield
         except redis_errors.OutOfMemoryError as error:
             raise StoreFull("Redis is out of memory.", retry_after=30) from error
         except (*REDIS_ERRORS, AttributeError) as error:
@@ -108,6 +110,10 @@ class Store:
             # redis-py 8.2 raises it when a moving slot redirects to a node that it has not met.
             return not isinstance(self.client, RedisCluster)
         return isinstance(error, redis_errors.DataError) or "user_script" in str(error)
+
+
+def _deadline() -> float:
+    return asyncio.get_running_loop().time() + DEADLINE_SECS
 
 
 async def _load_and_evaluate(script: Script, arguments: tuple[Any, ...], client: Client) -> Any:

@@ -6,6 +6,7 @@ import os
 import queue
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Literal
 
@@ -16,6 +17,7 @@ from agent_core.config.section import Section
 from agent_core.safety.redaction import Redactor
 
 MAX_PENDING_LINES = 10_000
+GATHER_SECS = 0.02
 
 
 class LogSettings(Section):
@@ -40,11 +42,17 @@ class _Sink:
     debug = info = warning = error = critical = msg
 
     def _write(self) -> None:
-        while (line := self._lines.get()) is not None:
-            pending = (self._redact(line) + "\n").encode(errors="backslashreplace")
+        while True:
+            lines = [self._lines.get(), *(self._lines.get() for _ in range(self._lines.qsize()))]
+            text = "".join(line + "\n" for line in lines if line is not None)
+            pending = self._redact(text).encode(errors="backslashreplace")
             with suppress(OSError):
                 while pending:
                     pending = pending[os.write(2, pending) :]
+            if None in lines:
+                return
+            # Waking this thread for each line would cost a busy replica a tenth of its CPU.
+            time.sleep(GATHER_SECS)
 
     def _flush(self) -> None:
         self._lines.put(None)

@@ -32,14 +32,12 @@ HELP = "\n".join(f"{command}: {meaning}" for command, meaning in MEANINGS.items(
 # The others take a place in the lane: /new so that earlier messages stay in the old session, and
 # the rest so that a redelivery is dropped before they change anything.
 AT_ONCE = (Command.HELP, Command.STOP, Command.STATUS, Command.QUEUE)
+_BY_WORD = {command.value: command for command in Command}
 
 
 def parse_command(text: str) -> Command | None:
     """Other words that start with a slash, such as paths, are for the model."""
-    try:
-        return Command("".join(text.split(maxsplit=1)[:1]).lower())
-    except ValueError:
-        return None
+    return _BY_WORD.get("".join(text.split(maxsplit=1)[:1]).lower())
 
 
 def reply_to(message: str, reply: str) -> str:

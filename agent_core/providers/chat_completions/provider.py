@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from typing import Any
 
 import aiohttp
 import orjson
@@ -79,14 +80,22 @@ async def _read_stream(response: aiohttp.ClientResponse, reply: Reply) -> bool:
     async for data in event_data(_reads(response)):
         if data == b"[DONE]":
             # The connection is reused only if its body is complete.
-            with suppress(TimeoutError, aiohttp.ClientError):
-                async with asyncio.timeout(END_OF_BODY_SECS):
-                    await response.content.wait_eof()
+            if not response.content.is_eof():
+                with suppress(TimeoutError, aiohttp.ClientError):
+                    async with asyncio.timeout(END_OF_BODY_SECS):
+                        await response.content.wait_eof()
             return True
         if data:
-            # Not orjson, which refuses the half of an emoji that a chunk may end on.
-            reply.add(json.loads(data))
+            reply.add(_parse_chunk(data))
     return False
+
+
+def _parse_chunk(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        # orjson is five times as fast, but refuses the half of an emoji that a chunk may end on.
+        return json.loads(data)
 
 
 async def _reads(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:

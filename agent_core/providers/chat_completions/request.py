@@ -30,17 +30,19 @@ def encode_request(request: ModelRequest, source: str) -> Json:
 
 def _message(entry: Entry, source: str | None) -> Json:
     if entry["role"] == "user":
-        return {"role": "user", "content": _content(entry)}
+        return {"role": "user", "content": _with_photos(entry) if "photos" in entry else entry["text"]}
     if entry["role"] == "skill":
         text = f"Error: {entry['text']}" if entry["failed"] else entry["text"]
         return {"role": "tool", "tool_call_id": entry["call_id"], "content": text}
-    return _assistant(entry, source)
+    if entry["calls"] or "opaque" in entry:
+        return _assistant(entry, source)
+    return {"role": "assistant", "content": entry["text"] or None}
 
 
-def _content(message: UserMessage) -> str | list[Json]:
+def _with_photos(message: UserMessage) -> str | list[Json]:
     photos: list[Json] = [
         {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{photo}"}}
-        for photo in message.get("photos", ())
+        for photo in message["photos"]
     ]
     if not photos:
         return message["text"]
