@@ -10,7 +10,7 @@ from tests.bench import cost, scale, updates
 from tests.bench.rig import Rig
 
 ALL = [cost.cpu, cost.peer, cost.age, cost.memory, scale.burst, scale.sockets, scale.start, scale.soak]
-MEASURES = {measure.__name__: measure for measure in [*ALL, updates.updates]}
+MEASURES = {measure.__name__: measure for measure in [*ALL, scale.flood, updates.updates]}
 
 
 def measure(name, folder, size=1.0):

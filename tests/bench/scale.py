@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from statistics import median
 
 from tests.bench.cost import ROUNDS
@@ -112,6 +113,31 @@ def soak(rig):
         few.append(sum(converse(quiet, sessions, rig.count(10)).values()))
         many.append(sum(converse(crowded, sessions, rig.count(10)).values()))
     yield Figure("100,000 conversations against 100, CPU with Redis", ratio(many[1:], few[1:]), "times", 1.2)
+
+
+def flood(rig):
+    """50,000 more messages from a principal whose queue is full."""
+    caps = {"lanes.max_in_flight_per_principal": 10, "lanes.max_queued_per_principal": rig.count(5000)}
+    laneway = rig.laneway(caps, delay=250)
+    headers, statuses = laneway.headers | {"Prefer": "respond-async"}, Counter()
+
+    async def post(http, number):
+        async with http.post(
+            f"{laneway.url}/webhook", json=laneway.body(str(number)), headers=headers
+        ) as reply:
+            await reply.read()
+            statuses[reply.status] += 1
+
+    def send(numbers):
+        with_client(lambda http: each_of(numbers, 64, lambda number: post(http, number)))
+        return resident_bytes(laneway.replica.process), laneway.redis.client.info()["used_memory"]
+
+    filled = rig.count(10_000)
+    before, after = send(range(filled)), send(range(filled, 6 * filled))
+    assert set(statuses) == {202, 429}
+    yield Figure("Flood, messages taken with room for 5,010", statuses[202], "")
+    yield Figure("  memory after 50,000 more refusals", after[0] / before[0], "times", 1.05)
+    yield Figure("  Redis's memory", after[1] / before[1], "times", 1.05)
 
 
 def _state(laneway):
