@@ -22,7 +22,7 @@ from agent_core.errors import SetupError
 from agent_core.runtime import open_runtime
 from agent_core.services import open_services
 from agent_core.store.nodes import this_replica
-from agent_core.tasks import Tasks
+from agent_core.tasks import Tasks, wait_for_event
 from agent_core.telemetry.traces import exporting_traces
 from gateway.api.edge import Edge
 from gateway.api.roll_call import RollCall
@@ -45,6 +45,7 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         self._edge = edge
         self._grace_secs = grace_secs
+        self._hurried = asyncio.Event()
 
     def stop_on_signals(self) -> None:
         under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
@@ -54,6 +55,7 @@ class _Server(uvicorn.Server):
     def _on_signal(self) -> None:
         if self._edge.vitals.draining:
             self._edge.runtime.worker.end_grace()
+            self._hurried.set()
         self.should_exit = True
 
     @contextmanager
@@ -65,7 +67,11 @@ class _Server(uvicorn.Server):
         log.info("draining", grace_secs=self._grace_secs, to_hurry="signal again")
         self._edge.vitals.draining = True
         await self._edge.channels.stop_listening()
-        await self._edge.runtime.worker.drain(self._grace_secs)
+        # Messages are still accepted meanwhile, until the balancer has seen that /ready fails.
+        await asyncio.gather(
+            self._edge.runtime.worker.drain(self._grace_secs),
+            wait_for_event(self._hurried, self._edge.settings.drain_delay_secs),
+        )
         await self._edge.open_calls.close()
         await super().shutdown(sockets)
 

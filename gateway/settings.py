@@ -40,6 +40,7 @@ class GatewaySettings(Section):
     idempotency_ttl_secs: int = Field(86_400, ge=1, le=MAX_RETENTION_SECS)
     request_timeout_secs: float = Field(30, gt=0, le=3600)
     webhook_wait_secs: float = Field(30, gt=0, le=3600)
+    drain_delay_secs: float = Field(0, ge=0, le=3600)
     max_open_calls: int = Field(20_000, ge=1)
     max_open_calls_per_principal: int = Field(10_000, ge=1)
 

@@ -41,6 +41,17 @@ def read_secret_key(home: Path) -> SecretKey | None:
 def ensure_secret_key(home: Path) -> SecretKey:
     if key := read_secret_key(home):
         return key
+    try:
+        _generate(home)
+    except OSError as error:
+        fix = "Set this variable; `openssl rand -hex 32` makes a value."
+        raise ConfigError(
+            Fault(VARIABLE, f"No key can be saved in {home}: {error.strerror}. {fix}")
+        ) from None
+    return ensure_secret_key(home)
+
+
+def _generate(home: Path) -> None:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Linking a finished file lets exactly one of several starting processes choose the key.
     with tempfile.NamedTemporaryFile("w", dir=home) as draft:
@@ -49,4 +60,3 @@ def ensure_secret_key(home: Path) -> SecretKey:
         os.fsync(draft.fileno())
         with suppress(FileExistsError):
             os.link(draft.name, home / FILE_NAME)
-    return ensure_secret_key(home)

@@ -7,7 +7,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import hiredis
 from redis.asyncio.connection import AbstractConnection
@@ -19,6 +19,8 @@ from agent_core.tasks import Tasks
 Command = tuple[str | bytes | int, ...]
 MAX_COMMANDS = 500
 REPLICATION_MS = 1000
+# Its own annotation allows only one argument.
+_pack = cast(Callable[[Command], bytes], hiredis.pack_command)
 
 
 class _Call(NamedTuple):
@@ -73,7 +75,7 @@ class Batches:
     async def _exchange(self, connection: AbstractConnection, commands: list[Command]) -> list[Any]:
         # WAIT counts only the writes of its own connection.
         wait: list[Command] = [("WAIT", self._replicas, REPLICATION_MS)] if self._replicas else []
-        await connection.send_packed_command(b"".join(map(hiredis.pack_command, [*commands, *wait])))
+        await connection.send_packed_command(b"".join(map(_pack, [*commands, *wait])))
         answers: list[Any] = []
         for _ in commands:
             try:

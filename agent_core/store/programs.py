@@ -63,3 +63,5 @@ if __name__ == "__main__":
         asyncio.run(_install(*sys.argv[1:]))
     except Exception as failure:  # noqa: BLE001 - rattler's exceptions share no base class
         sys.exit(str(failure))
+    # rattler's threads can crash the interpreter's orderly exit.
+    os._exit(0)

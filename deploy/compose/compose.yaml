@@ -16,6 +16,7 @@ x-replica: &replica
     # The names by which the proxy's health checks and Prometheus call.
     LANEWAY_GATEWAY__ALLOWED_HOSTS: laneway-1,laneway-2
     LANEWAY_GATEWAY__TRUSTED_PROXIES: &proxy-address 172.29.84.2
+    LANEWAY_GATEWAY__DRAIN_DELAY_SECS: 3
     LANEWAY_LANES__SHUTDOWN_GRACE_SECS: 30
   stop_grace_period: 45s
   secrets:

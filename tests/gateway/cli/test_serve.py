@@ -6,6 +6,17 @@ from tests.support.waiting import until
 
 
 @pytest.mark.slow
+def test_an_idle_replica_accepts_through_its_drain_delay_until_it_is_hurried(deploy):
+    site = deploy({"gateway.drain_delay_secs": 600})
+    leaving, _ = site.start_several(2)
+    user = site.user(leaving)
+    leaving.process.terminate()
+    until(lambda: leaving.http.get("/ready").status_code == 503)
+    assert user.ask("hello") == "echo: hello"
+    assert leaving.stop() == 0
+
+
+@pytest.mark.slow
 def test_nodes_follows_replicas_through_load_a_drain_and_a_death(deploy, model):
     site = deploy({"lanes.shutdown_grace_secs": 60})
     assert site.run("nodes").stdout == "No replica is running.\n"
