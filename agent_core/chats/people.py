@@ -50,16 +50,22 @@ class People:
         )
         return Person(identity, Principal(name, Role(role or Role.MEMBER)), bool(approved), wait_ms / 1000)
 
-    async def offer_link(self, principal: str, request: str) -> str:
-        """The same `request` gives the same code."""
+    async def offer_link(self, principal: str, identity: str | None, request: str) -> str:
+        """The same `request` gives the same code. It is good while `identity` stands for `principal`."""
         code = self._secret_key.sign("link code", request)[:LINK_CODE_LENGTH].upper()
-        await self._store.run(LINK, IDENTITY, code=self._digest(code), principal=principal, secs=LINK_SECS)
+        await self._store.run(
+            LINK, IDENTITY, code=self._digest(code), principal=principal, identity=identity, secs=LINK_SECS
+        )
         return code
 
-    async def link(self, identity: str, code: str) -> str:
-        """The principal that `identity` now stands for."""
+    async def void_link_code(self, typed: str) -> None:
+        key = IDENTITY.key(Key.LINK, self._digest(typed[:LINK_CODE_LENGTH]))
+        await self._store.call(lambda client: client.delete(key))
+
+    async def link(self, identity: str, code: str, request: str) -> str:
+        """The principal that `identity` now stands for. The same `request` may be repeated."""
         principal: str | None = await self._store.run(
-            LINK, IDENTITY, code=self._digest(code.upper()), identity=identity
+            LINK, IDENTITY, code=self._digest(code), identity=identity, request=request
         )
         if not principal:
             raise NotFound("That code is wrong, used or expired. Send /link from your other account.")
@@ -81,4 +87,4 @@ class People:
             raise NotFound("No approved or linked identity has that name. `laneway pair list` shows them.")
 
     def _digest(self, code: str) -> str:
-        return self._secret_key.sign("link", code)
+        return self._secret_key.sign("link", code.upper())

@@ -23,6 +23,7 @@ LINKED = (
     "This account now stands for {principal}, and shares that one's notes and rights. "
     "If the code was not your own, send /unlink."
 )
+CODE_SEEN = "Others here can see that code, so it is now void. Get a new one, and send it in a private chat."
 ONLY_FROM_A_CHAT = "Send that from the chat account itself."
 MAX_LISTED = 10
 MAX_BUTTONS = 3
@@ -40,20 +41,24 @@ class Accounts:
         self._strangers = strangers
 
     async def run(self, command: Command, job: Job, caller: Principal) -> Answer:
+        words, identity = job.payload["text"].split()[1:], job.payload.get("identity")
         if is_in_group(job.payload):
+            if command is Command.LINK and words:
+                await self._people.void_link_code("".join(words))
+                return Answer(CODE_SEEN)
             return Answer(f"Send {command} to me in a private chat.")
-        words = job.payload["text"].split()[1:]
         try:
             if command is Command.PAIR:
                 return await self._pair(words, job, caller)
             if command is Command.LINK and not words:
-                return Answer(LINK_OFFER.format(code=await self._people.offer_link(caller.name, job.id)))
-            if not (identity := job.payload.get("identity")):
+                code = await self._people.offer_link(caller.name, identity, job.id)
+                return Answer(LINK_OFFER.format(code=code))
+            if not identity:
                 return Answer(ONLY_FROM_A_CHAT)
             if command is Command.UNLINK:
                 await self._people.unlink(identity)
                 return Answer(f"This account stands alone, as {identity}.")
-            principal = await self._people.link(identity, "".join(words))
+            principal = await self._people.link(identity, "".join(words), job.id)
             log.info("identity_linked", identity=identity, to=principal)
             return Answer(LINKED.format(principal=principal))
         except NotFound as error:

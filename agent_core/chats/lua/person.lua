@@ -1,6 +1,10 @@
+local function person_of(identity)
+  return cjson.decode(call('HGET', key.people(), identity) or '{"v":1}')
+end
+
 -- Applies `change` to an identity's record. One with neither an approval nor a link is not kept.
 local function amend(identity, change)
-  local person = cjson.decode(call('HGET', key.people(), identity) or '{"v":1}')
+  local person = person_of(identity)
   change(person)
   if person.principal == identity then person.principal = nil end
   if person.approved or person.principal then

@@ -47,6 +47,23 @@ def test_a_chat_account_links_to_a_tokens_principal_and_a_code_admits_no_strange
 
 
 @pytest.mark.slow
+def test_no_code_from_before_restores_a_revoked_link(site, ada, telegram):
+    used = link_code(telegram.phone(site.replicas[0], "owner").ask("/link"))
+    ada.ask(f"/link {used}")
+    saved = link_code(ada.ask("/link"))
+    site.cli("pair", "revoke", ada.identity)
+    for code in (used, saved):
+        assert "wrong, used or expired" in ada.ask(f"/link {code}")
+
+
+def test_a_code_that_a_group_has_seen_is_void(site, ada, telegram):
+    code = link_code(telegram.phone(site.replicas[0], "owner").ask("/link"))
+    group = telegram.group(site.replicas[0])
+    assert "now void" in group.ask(f"/link {code} please", sender=telegram.user())
+    assert "wrong, used or expired" in ada.ask(f"/link {code}")
+
+
+@pytest.mark.slow
 def test_an_operator_approves_lists_and_revokes(site, telegram):
     stranger = telegram.phone(site.replicas[0], "stranger", name="Eve\x1b[31m")
     code = re.search(r"code is (\w+)", stranger.ask("/start"))[1]
