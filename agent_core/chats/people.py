@@ -12,21 +12,23 @@ from agent_core.store.keys import IDENTITY, Key
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 
-RECOGNISE = Script(__package__, "recognise", "agent_core.identity:quota")
+RECOGNISE = Script(__package__, "recognise", "person", "agent_core.identity:quota")
 LINK = Script(__package__, "link", "person")
 UNLINK = Script(__package__, "unlink", "person")
+REVOKE = Script(__package__, "revoke")
 LINK_SECS = 600
 LINK_CODE_LENGTH = 12
 
 
 @dataclass(frozen=True)
 class Person:
-    """`identity` stays the same whichever of their ids a platform shows."""
+    """An alias, such as a phone number, can pass to someone else. Only the config may go by it."""
 
-    identity: str
     principal: Principal
     approved: bool
     quota_wait_secs: float
+    alias: str | None
+    principal_alias: str | None
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,12 @@ class People:
         self._secret_key = secret_key
 
     async def recognise(
-        self, sender: str, alias: str | None, charge: Charge | None, *, listed: bool
+        self, identity: str, alias: str | None, charge: Charge | None, *, keep_alias: bool
     ) -> Person:
-        """Nothing lasting is stored about one who is neither `listed` in the config nor approved."""
-        identity, name, role, approved, wait_ms = await self._store.run(
-            RECOGNISE, IDENTITY, sender=sender, alias=alias, listed=listed, charge=charge
+        name, role, approved, wait_ms, *aliases = await self._store.run(
+            RECOGNISE, IDENTITY, identity=identity, alias=alias, keep_alias=keep_alias, charge=charge
         )
-        return Person(identity, Principal(name, Role(role or Role.MEMBER)), bool(approved), wait_ms / 1000)
+        return Person(Principal(name, Role(role or Role.MEMBER)), bool(approved), wait_ms / 1000, *aliases)
 
     async def offer_link(self, principal: str, identity: str | None, request: str) -> str:
         """The same `request` gives the same code. It is good while `identity` stands for `principal`."""
@@ -83,7 +84,7 @@ class People:
         ]
 
     async def revoke(self, identity: str) -> None:
-        if not await self._store.call(lambda client: client.hdel(IDENTITY.key(Key.PEOPLE), identity)):
+        if not await self._store.run(REVOKE, IDENTITY, identity=identity):
             raise NotFound("No approved or linked identity has that name. `laneway pair list` shows them.")
 
     def _digest(self, code: str) -> str:

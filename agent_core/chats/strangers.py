@@ -26,7 +26,7 @@ MAX_REQUESTS_PER_CHANNEL = 50
 OFFER = (
     "I only talk to people whom my owner has approved. Your pairing code is {code}, good for an hour.\n"
     "An owner approves it with: laneway pair approve {code}\n"
-    "Your id is {identity}."
+    "Your id is {ids}."
 )
 WELCOME = "You are approved. Send your message again, or /help."
 
@@ -38,6 +38,16 @@ class Request:
     code: str
     identity: str
     name: str
+    alias: str | None
+
+
+@dataclass(frozen=True)
+class Approval:
+    """`new_principal`: the grant named one that did not exist, as a typing mistake would."""
+
+    identity: str
+    role: Role
+    new_principal: bool
 
 
 class Strangers:
@@ -45,11 +55,12 @@ class Strangers:
         self._store = store
         self._lanes = lanes
 
-    async def offer_pairing(self, identity: str, name: str, reply: Reply) -> None:
+    async def offer_pairing(self, identity: str, alias: str | None, name: str, reply: Reply) -> None:
         code = await self._store.run(
             ASK,
             IDENTITY,
             identity=identity,
+            alias=alias,
             name=name,
             channel=reply.to.channel,
             reply=to_json(reply.stored()),
@@ -58,14 +69,16 @@ class Strangers:
             most=MAX_REQUESTS_PER_CHANNEL,
         )
         if code:
-            offer = reply.saying(OFFER.format(code=code, identity=identity))
+            offer = reply.saying(
+                OFFER.format(code=code, ids=f"{identity}, or {alias}" if alias else identity)
+            )
             await self._tell(identity, offer, Dedupe(f"offer:{code}", None, REMINDER_SECS))
 
     async def waiting(self) -> list[Request]:
         """Newest first."""
         return [Request(*request) for request in await self._store.run(WAITING, IDENTITY)]
 
-    async def approve(self, code: str, request: str, grant: Grant | None = None) -> Request:
+    async def approve(self, code: str, request: str, grant: Grant | None = None) -> Approval:
         """With `grant`, the identity is also linked to that principal. The same `request` may be repeated."""
         code = code.strip().upper()
         found = code.isascii() and await self._store.run(
@@ -73,10 +86,10 @@ class Strangers:
         )
         if not found:
             raise NotFound("No open request has that code. The person gets a new one by writing again.")
-        identity, name, reply = found
+        identity, reply, role, is_new = found
         welcome = Reply.parse(orjson.loads(reply)).saying(WELCOME)
         await self._tell(identity, welcome, Dedupe(f"welcome:{code}", None, REQUEST_SECS))
-        return Request(code, identity, name)
+        return Approval(identity, Role(role or Role.MEMBER), bool(is_new))
 
     async def _tell(self, identity: str, reply: Reply, once: Dedupe) -> None:
         await self._lanes.accept(reply.job(Principal(identity, Role.MEMBER), once))

@@ -39,7 +39,7 @@ class Key(StrEnum):
     MISSES = auto()  # by address, or none for all; sorted set of failed pairing attempts
     LOCKOUT = auto()  # by address
     QUOTA = auto()  # by meter and principal; sorted set of recent charges
-    ALIASES = auto()  # hash: a platform's id for someone -> their chat identity
+    ALIASES = auto()  # hash: chat identity -> its other id, if the config lists that
     PEOPLE = auto()  # hash: chat identity -> JSON: its approval and its link
     STRANGERS = auto()  # hash: chat identity -> JSON: its open request
     LINK = auto()  # by a link code's digest; hash

@@ -7,7 +7,7 @@ import structlog
 
 from agent_core.chats.people import People
 from agent_core.chats.replies import Button
-from agent_core.chats.strangers import Strangers
+from agent_core.chats.strangers import Request, Strangers
 from agent_core.errors import NotFound
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import Job
@@ -74,6 +74,11 @@ class Accounts:
         if not (requests := await self._strangers.waiting()):
             return Answer("Nobody is waiting for approval.")
         lines = ["Approve with /pair approve CODE. People choose their own names, so ask for the code."]
-        lines += [f"{each.code}: {each.identity} {to_json(each.name)}" for each in requests[:MAX_LISTED]]
+        lines += map(_describe, requests[:MAX_LISTED])
         buttons = [Button(f"Approve {each.code}", f"/pair approve {each.code}") for each in requests]
         return Answer("\n".join(lines), buttons[:MAX_BUTTONS])
+
+
+def _describe(request: Request) -> str:
+    ids = f"{request.identity}, or {request.alias}" if request.alias else request.identity
+    return f"{request.code}: {ids} {to_json(request.name)}"

@@ -39,7 +39,7 @@ class Message(_Parsed):
     group: bool = False
     route: Id | None = Field(None, description="Comes back with each reply to this message.")
     sender: Id
-    sender_alias: Id | None = Field(None, description="Another id, which the platform may also withhold.")
+    sender_alias: Id | None = Field(None, description="An id that may be hidden, or change hands.")
     sender_name: Text = ""
     text: Text = ""
     attachments: list[Attachment] = []

@@ -1,20 +1,21 @@
 """Stores what a channel has parsed. Only Redis being away makes the platform send it again."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 import structlog
 
 from agent_core.chats.addresses import ChatAddress
-from agent_core.chats.people import Person
 from agent_core.chats.replies import Reply
 from agent_core.errors import LanewayError, NotFound, QueueFull, StoreUnavailable, TryLater
+from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import Dedupe, Merging, NewJob, last_frame_for
 from agent_core.runtime import Runtime
 from agent_core.tasks import Tasks
 from gateway.channels import turns
+from gateway.channels.admission import Admission
 from gateway.channels.delivery import undelivered_job
 from gateway.channels.events import Event, Ignored, Message, Undelivered
 from gateway.channels.framing import frame, is_command, short_name
@@ -28,11 +29,11 @@ log = structlog.get_logger()
 
 
 class Intake:
-    def __init__(self, runtime: Runtime, quota: MessageQuota, owners: Collection[str]) -> None:
+    def __init__(self, runtime: Runtime, quota: MessageQuota, admission: Admission) -> None:
         self._runtime = runtime
         self._services = runtime.services
         self._quota = quota
-        self._owners = owners
+        self._admission = admission
         self._acknowledgements = Tasks()
 
     async def store(self, line: Line, events: Sequence[Event]) -> None:
@@ -62,27 +63,24 @@ class Intake:
         chat = ChatAddress(
             line.name, line.channel.account, message.chat, message.thread, message.group, message.route
         )
-        sender = line.identity(message.sender)
-        alias = message.sender_alias and line.identity(message.sender_alias)
-        names = [sender, *([alias] if alias else [])]
-        listed = line.lists([*names, *([line.identity(message.chat)] if message.group else [])])
+        identity, alias = _ids(line, message)
         # An album counts once, and so does a redelivery.
         use = _digest(
             f"{chat.conversation} {message.key if message.edited else message.album or message.key}"
         )
         charge = None if overheard else self._quota.charge(use)
-        person = await self._services.people.recognise(sender, alias, charge, listed=listed)
-        if not (listed or person.approved or line.lists([person.identity])):
-            if line.settings.pairing and not message.group and not person.quota_wait_secs:
+        speaker = await self._admission.look_up(line, chat, identity, alias, charge)
+        if not speaker.admitted:
+            if line.settings.pairing and not message.group and not speaker.quota_wait_secs:
                 with suppress(QueueFull):
                     await self._services.strangers.offer_pairing(
-                        person.identity, short_name(message), Reply(chat)
+                        identity, alias, short_name(message), Reply(chat)
                     )
             return "stranger"
 
-        job = self._job(line, message, chat, person, [*names, person.identity])
+        job = self._job(line, message, chat, speaker.principal)
         try:
-            refusal = self._quota.refusal(person.quota_wait_secs)
+            refusal = self._quota.refusal(speaker.quota_wait_secs)
             submission = await self._runtime.chat.submit(job, chat.name, refusal)
         except StoreUnavailable:
             raise
@@ -92,15 +90,14 @@ class Intake:
             return "ignored" if overheard else await self._record_refusal(job, error)
         return "duplicate" if submission.receipt.joined else "accepted"
 
-    def _job(
-        self, line: Line, message: Message, chat: ChatAddress, person: Person, names: list[str]
-    ) -> NewJob:
+    def _job(self, line: Line, message: Message, chat: ChatAddress, owner: Principal) -> NewJob:
+        identity, alias = _ids(line, message)
         payload = {
-            "text": frame(message, person.identity),
+            "text": frame(message, identity),
             "streamed": False,
             "reply": Reply(chat, quote=message.id if message.group else None).stored(),
-            "identity": person.identity,
-            "names": sorted(set(names)),
+            "identity": identity,
+            "alias": alias,
             "message_id": message.id,
             "has_words": bool(message.text.strip()),
             "attachments": [attachment.model_dump() for attachment in message.attachments],
@@ -110,7 +107,7 @@ class Intake:
         return NewJob(
             lane=chat.conversation,
             kind=turns.KIND,
-            owner=turns.speaker(person.principal, names, self._owners),
+            owner=owner,
             payload=payload,
             dedupe=Dedupe(message.key, None, line.channel.redelivery_secs, message.second_key),
             # An edit shares its message's id, so the two make one turn if both are waiting.
@@ -139,6 +136,10 @@ class Intake:
 async def _acknowledge(line: Line, message: Message) -> None:
     with suppress(LanewayError):
         await line.call(line.channel.acknowledge(message), ACKNOWLEDGE_SECS)
+
+
+def _ids(line: Line, message: Message) -> tuple[str, str | None]:
+    return line.identity(message.sender), message.sender_alias and line.identity(message.sender_alias)
 
 
 def _digest(text: str) -> str:

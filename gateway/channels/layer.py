@@ -6,6 +6,7 @@ from agent_core.chats import replies
 from agent_core.runtime import Runtime
 from agent_core.tasks import Tasks
 from gateway.channels import turns
+from gateway.channels.admission import Admission
 from gateway.channels.attachments import Attachments
 from gateway.channels.configured import Configured
 from gateway.channels.delivery import Deliveries
@@ -21,13 +22,14 @@ class Channels:
         public_url = settings.gateway.public_url
         self.lines = Lines(configured, runtime, str(public_url) if public_url else None)
         quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
-        self.intake = Intake(runtime, quota, self.lines.owners)
+        admission = Admission(runtime.services.people, self.lines.owners)
+        self.intake = Intake(runtime, quota, admission)
         self.address_of = self.lines.address_of
         self._runtime = runtime
         self._listeners = Tasks()
 
         attachments = Attachments(runtime, settings.media, settings.transcription)
-        runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, attachments))
+        runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
         deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)
         runtime.runner.handle(replies.KIND, deliveries, timed=False)
 

@@ -1,7 +1,7 @@
 """One configured channel in a running replica: its lists, its pace, and a deadline on each call."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -21,7 +21,6 @@ from gateway.channels.configured import Configured
 from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError
 from gateway.channels.markup.render import render
 from gateway.channels.protocol import Channel, Outgoing
-from gateway.channels.settings import ANYONE
 
 T = TypeVar("T")
 SEND_SECS = 45
@@ -37,7 +36,7 @@ class Line:
         webhook_url = public_url and public_url.rstrip("/") + self.path
         self.channel: Channel[Any] = configured.type(self.settings, runtime.http, webhook_url)
         self.owners = frozenset(map(self.identity, self.settings.owners))
-        self._listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
+        self.listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
         self._pacer = Pacer(runtime.services.shards)
         self._account_pace = Pace(1 / self.settings.sends_per_second, burst=3)
         self._account = address("account", self.name, self.channel.account)
@@ -46,9 +45,6 @@ class Line:
 
     def identity(self, sender: str) -> str:
         return identity_of(self.name, sender)
-
-    def lists(self, identities: Iterable[str]) -> bool:
-        return ANYONE in self.settings.allow_from or not self._listed.isdisjoint(identities)
 
     async def split(self, reply: Reply) -> list[Outgoing]:
         limit = self.channel.limit_with_buttons if reply.buttons else None

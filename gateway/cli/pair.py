@@ -59,12 +59,11 @@ def approve(
     with command(context, config, as_json) as invocation:
         grant = None if principal is None else Grant.of(principal)
         request = secrets.token_hex(8)
-        identity = invocation.with_services(
-            lambda services: services.strangers.approve(code, request, grant)
-        ).identity
+        approval = invocation.with_services(lambda services: services.strangers.approve(code, request, grant))
+        whom = f"the new principal {principal}" if approval.new_principal else principal
         invocation.show(
-            {"identity": identity, "principal": principal or identity},
-            f"Approved {identity}{f', as {principal}' if principal else ''}.",
+            asdict(approval) | {"principal": principal or approval.identity},
+            f"Approved {approval.identity}{f' as {whom}' if whom else ''}, with the role {approval.role}.",
         )
 
 
@@ -89,7 +88,7 @@ def revoke(
 
 
 async def _people(services: "Services") -> list[dict[str, str | None]]:
-    blank = dict.fromkeys(("identity", "status", "principal", "code", "name"))
+    blank = dict.fromkeys(("identity", "status", "principal", "code", "name", "alias"))
     waiting = [
         blank | asdict(request) | {"status": "waiting"} for request in await services.strangers.waiting()
     ]

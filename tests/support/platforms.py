@@ -110,7 +110,7 @@ class WhatsApp:
     def phone(self, replica, role="member", name="Ada", by="both"):
         person = self.server.person(name, by=by, phone=f"1555010{next(_numbers[role])}")
         return Phone(
-            self, replica, person, person, f"whatsapp:{person.user_id if by == 'user_id' else person.phone}"
+            self, replica, person, person, f"whatsapp:{person.phone if by == 'phone' else person.user_id}"
         )
 
 

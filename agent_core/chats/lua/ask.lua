@@ -10,7 +10,7 @@ end
 if others >= args.most then return false end
 
 call('HSET', key.strangers(), args.identity, cjson.encode({
-  v = 1, code = args.code, name = args.name, channel = args.channel, reply = args.reply,
+  v = 1, code = args.code, name = args.name, alias = args.alias, channel = args.channel, reply = args.reply,
   expires_at = now + args.secs * 1000,
 }))
 keep(key.strangers(), args.secs)

@@ -1,11 +1,21 @@
 #!lua flags=allow-oom
--- Returns {identity, principal, role, whether approved, the wait that the principal's quota imposes}.
-local known = call('HGET', key.aliases(), args.sender)
-local identity = known or call('HEXISTS', key.people(), args.sender) == 0 and args.alias or args.sender
-local person = cjson.decode(call('HGET', key.people(), identity) or '{}')
--- The first name sticks, for a platform may later hide the alias, or begin to show it.
-if not known and (args.listed or person.approved) then call('HSET', key.aliases(), args.sender, identity) end
+-- Returns {principal, role, whether approved, the wait that the principal's quota imposes,
+-- the identity's alias, the principal's alias}.
+local kept = call('HGET', key.aliases(), args.identity)
+-- The platform may hide the alias later, and the config would then no longer know them.
+if args.keep_alias then
+  if kept ~= args.alias then call('HSET', key.aliases(), args.identity, args.alias) end
+elseif args.alias and kept then
+  call('HDEL', key.aliases(), args.identity)
+end
 
-local principal = person.principal or identity
-local wait = args.charge and charge(principal, args.charge) or 0
-return {identity, principal, call('HGET', key.roles(), principal), person.approved and 1 or 0, wait}
+local person = person_of(args.identity)
+local principal = person.principal or args.identity
+return {
+  principal,
+  call('HGET', key.roles(), principal),
+  person.approved and 1 or 0,
+  args.charge and charge(principal, args.charge) or 0,
+  args.alias or kept,
+  call('HGET', key.aliases(), principal),
+}

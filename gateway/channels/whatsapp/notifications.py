@@ -57,7 +57,7 @@ def _read_message(message: Json, names: dict[str, str]) -> Event:
     if message.get("group_id"):
         return Ignored()
     kind, phone = message["type"], message.get("from") or None
-    # The number may be withheld from one day to the next, and the scoped id is not.
+    # The number may be hidden tomorrow, or be someone else's, and the scoped id may not.
     sender = message.get("from_user_id") or message["from"]
     content, context = message.get(kind, {}), message.get("context", {})
     return Message(
@@ -104,7 +104,7 @@ def _read_status(status: Json) -> Event:
         return Ignored("status")
     [error, *_] = status.get("errors") or [{}]
     return Undelivered(
-        chat=status.get("recipient_id") or status["recipient_user_id"],
+        chat=status.get("recipient_user_id") or status["recipient_id"],
         message_id=status["id"],
         cause=describe_error(error),
         window_closed=error.get("code") == WINDOW_CLOSED,

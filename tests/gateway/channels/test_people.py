@@ -4,12 +4,16 @@ import re
 
 import pytest
 
-from tests.standins.openai_server import call
-from tests.support.platforms import wait_until_idle
+from tests.standins.openai_server import call, fail
+from tests.support.platforms import dead_letter, wait_until_idle
 
 
 def link_code(text):
     return re.search(r"/link (\w{12})", text)[1]
+
+
+def pairing_code(stranger):
+    return re.search(r"code is (\w+)", stranger.ask("hello"))[1]
 
 
 def recalls(phone, model, query):
@@ -72,13 +76,79 @@ def test_an_operator_approves_lists_and_revokes(site, telegram):
     assert "No open request" in site.run("pair", "approve", "WRONG").stderr
 
     approved = site.cli("pair", "approve", code.lower(), "--principal", "owner")
-    assert approved == {"identity": stranger.identity, "principal": "owner"}
+    assert approved.items() >= {"identity": stranger.identity, "principal": "owner", "role": "owner"}.items()
     stranger.sees(2)
     assert "You: owner (owner)" in stranger.ask("/status")
     assert site.run("pair", "approve", code).returncode == 1
 
     site.cli("pair", "revoke", stranger.identity)
     assert "pairing code" in stranger.ask("hello?")
+
+
+@pytest.mark.slow
+def test_approving_says_when_the_principal_is_new(site, telegram):
+    for whom in ("the new principal onwer", "onwer"):
+        stranger = telegram.phone(site.replicas[0], "stranger")
+        said = site.run("pair", "approve", pairing_code(stranger), "--principal", "onwer").stdout
+        assert said == f"Approved {stranger.identity} as {whom}, with the role member.\n"
+
+
+@pytest.mark.slow
+def test_messages_that_wait_lose_a_link_that_is_revoked(site, ada, telegram, model):
+    owner = telegram.phone(site.replicas[0], "owner")
+    model.on("note", call(("memory_store", {"text": "the pin is 4321"})))
+    owner.ask("note")
+    ada.ask(f"/link {link_code(owner.ask('/link'))}")
+    thinking = model.hold("first")
+    model.on("recall", call(("memory_recall", {"query": "pin"}), ("send_invoice", {"customer": "x"})))
+    for text in ("first", "recall", "/link"):
+        ada.say(text)
+    thinking.reached()
+    site.cli("pair", "revoke", ada.identity)
+    thinking.release()
+
+    code = link_code(ada.sees(4)[3])
+    notes, invoice = model.tool_results("recall")
+    assert (notes, "no skill called" in invoice) == ('{"results":[]}', True)
+    assert f"stands for {ada.identity}" in telegram.phone(site.replicas[0]).ask(f"/link {code}")
+
+
+@pytest.mark.slow
+def test_a_retried_dead_letter_does_not_run_for_someone_who_was_revoked(site, telegram, model):
+    guest = telegram.phone(site.replicas[0], "stranger")
+    site.cli("pair", "approve", pairing_code(guest))
+    guest.sees(2)
+    model.on("doomed", fail(500, "down"))
+    guest.ask("doomed")
+    site.cli("pair", "revoke", guest.identity)
+    site.cli("dead-letters", "retry", dead_letter(site, guest.identity)["id"])
+    assert guest.sees(4)[3].endswith("You are no longer approved.")
+    assert model.asked == ["doomed"]
+
+
+@pytest.mark.slow
+def test_an_approval_follows_the_account_and_not_its_number(site, whatsapp):
+    guest = whatsapp.phone(site.replicas[0], "stranger")
+    site.cli("pair", "approve", pairing_code(guest), "--principal", "owner")
+    assert f"or whatsapp:{guest.makes.phone}." in guest.sees(2)[0]
+    assert "You: owner (owner)" in guest.ask("/status", by="user_id")
+    assert "pairing code" in guest.ask("/status", from_user_id="US.999000111222")
+
+
+@pytest.mark.slow
+def test_only_a_listed_number_is_remembered_until_revoked_and_it_passes_on_no_link(site, ada, whatsapp):
+    member = whatsapp.phone(site.replicas[0])
+    member.ask(f"/link {link_code(ada.ask('/link'))}")
+    assert "You: whatsapp:US.999000333 " in member.ask("/status", from_user_id="US.999000333")
+    [key] = site.redis.client.keys("*:aliases:*")
+    assert not site.redis.client.hexists(key, ada.identity)
+    site.cli("pair", "revoke", member.identity)
+    assert "pairing code" in member.ask("hello", by="user_id")
+
+
+def test_an_owner_listed_by_number_passes_the_role_to_a_linked_account(site, ada, whatsapp):
+    ada.ask(f"/link {link_code(whatsapp.phone(site.replicas[0], 'owner').ask('/link'))}")
+    assert "(owner)" in ada.ask("/status")
 
 
 @pytest.mark.slow

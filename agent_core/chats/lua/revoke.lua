@@ -1,0 +1,2 @@
+#!lua flags=allow-oom
+return call('HDEL', key.people(), args.identity) + call('HDEL', key.aliases(), args.identity)
