@@ -54,7 +54,7 @@ class Dedupe:
 
 
 class QueueMode(StrEnum):
-    """What a job does about its owner's job ahead of it."""
+    """What a job does about its speaker's job ahead of it."""
 
     FOLLOWUP = auto()
     COLLECT = auto()
@@ -64,7 +64,7 @@ class QueueMode(StrEnum):
 
 @dataclass(frozen=True)
 class Merging:
-    """`mode` holds unless the owner has chosen another. Jobs of one `bundle` merge in any mode.
+    """`mode` holds unless the speaker has chosen another. Jobs of one `bundle` merge in any mode.
 
     A `straggler` is taken only while another job of its bundle is in the lane.
     """
@@ -78,7 +78,8 @@ class Merging:
 class NewJob:
     """With `result` it is answered already, and passes the queue.
 
-    It may then stop the job `stops`, set its owner's mode to `chooses`, and start the jobs `then`.
+    It may then stop the job `stops`, set its speaker's mode to `chooses`, and start the jobs `then`.
+    `speaker` tells apart the people who stand for one owner.
     """
 
     lane: str
@@ -92,6 +93,7 @@ class NewJob:
     then: Sequence["NewJob"] = ()
     merging: Merging | None = None
     max_queued: int | None = None
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)

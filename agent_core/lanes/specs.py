@@ -18,6 +18,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "lane": job.lane,
         "kind": job.kind,
         "owner": job.owner.name,
+        "speaker": job.speaker,
         "payload": to_json(job.payload),
         "max_queued": job.max_queued,
         "trace": traceparent(),

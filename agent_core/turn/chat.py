@@ -70,7 +70,7 @@ class Chat:
     async def _answer_at_once(self, job: NewJob, session: str, command: Command) -> NewJob:
         if command is Command.HELP:
             return _answered(job, HELP)
-        lane = await self._lanes.peek(job.lane, job.owner.name)
+        lane = await self._lanes.peek(job.lane, job.speaker or "")
         if command is Command.STOP:
             return _stopping(job, lane)
         if command is Command.QUEUE:
@@ -83,7 +83,7 @@ class Chat:
 def _stopping(job: NewJob, lane: LaneState) -> NewJob:
     if not lane.first_job:
         return _answered(job, "No turn is running.")
-    if lane.first_owner != job.owner.name and job.owner.role is not Role.OWNER:
+    if lane.first_owner != job.speaker and job.owner.role is not Role.OWNER:
         return _answered(job, "Only the person who asked, or an owner, can stop that turn.")
     which = "the running turn" if lane.running else "the turn that was about to run"
     return replace(_answered(job, f"Stopped {which}."), stops=lane.first_job)

@@ -108,6 +108,7 @@ class Intake:
             lane=chat.conversation,
             kind=turns.KIND,
             owner=owner,
+            speaker=identity,
             payload=payload,
             dedupe=Dedupe(message.key, None, line.channel.redelivery_secs, message.second_key),
             # An edit shares its message's id, so the two make one turn if both are waiting.

@@ -11,8 +11,8 @@ local function receipt(verdict, job, at)
 end
 
 local function in_bundle(job)
-  local owner, bundle = unpack(call('HMGET', key.job(job), 'owner', 'bundle'))
-  return owner == new.owner and bundle == new.bundle
+  local speaker, bundle = unpack(call('HMGET', key.job(job), 'speaker', 'bundle'))
+  return speaker == new.speaker and bundle == new.bundle
 end
 
 local function bundle_is_here()
@@ -28,14 +28,14 @@ local function is_crowded(shares)
 end
 
 local function apply_mode()
-  local mode = call('HGET', key.lane(lane), 'mode:' .. new.owner) or new.mode
+  local mode = call('HGET', key.lane(lane), 'mode:' .. new.speaker) or new.mode
   call('HSET', key.job(new.job), 'mode', mode)
   if new.bundle then call('HSET', key.job(new.job), 'bundle', new.bundle) end
   local first = mode == 'interrupt' and call('LINDEX', key.queue(lane), 0)
   if not first then return end
   -- One that has not begun will take this job in, and a command is left to finish.
-  local owner, begun, merges = unpack(call('HMGET', key.job(first), 'owner', 'attempts', 'mode'))
-  if owner == new.owner and begun and merges and not in_bundle(first) then stop(first) end
+  local speaker, begun, merges = unpack(call('HMGET', key.job(first), 'speaker', 'attempts', 'mode'))
+  if speaker == new.speaker and begun and merges and not in_bundle(first) then stop(first) end
 end
 
 local job = twin_of(new)
@@ -60,12 +60,13 @@ end
 at = position(lane)
 if repeated then revive(job) else create(new) end
 call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', now)
+if new.speaker then call('HSET', key.job(job), 'speaker', new.speaker) end
 emit(lane, job, args.accepted)
 
 if args.result then
   -- Answered already, so it passes the queue.
   if args.stops then stop(args.stops) end
-  if args.chooses then call('HSET', key.lane(lane), 'mode:' .. new.owner, args.chooses) end
+  if args.chooses then call('HSET', key.lane(lane), 'mode:' .. new.speaker, args.chooses) end
   conclude(lane, job, args.status, args.result)
   start_sequels()
 else

@@ -1,23 +1,24 @@
 #!lua flags=allow-oom
--- Moves its owner's waiting jobs into the holder's journal: those in `args.modes`, and those of its
+-- Moves its speaker's waiting jobs into the holder's journal: those in `args.modes`, and those of its
 -- own bundle. Returns all that it has ever taken, or false if the lease is lost.
 local lane, job = args.lane, args.job
 if not holds(lane, args.fence) then return false end
 
-local owner, own_bundle, stopped = unpack(call('HMGET', key.job(job), 'owner', 'bundle', 'stop'))
+local speaker, owner, own_bundle, stopped = unpack(call('HMGET', key.job(job), 'speaker', 'owner', 'bundle', 'stop'))
 local taken = {}
 while call('HEXISTS', key.journal(job), 'merged:' .. #taken) == 1 do
   taken[#taken + 1] = call('HGET', key.journal(job), 'merged:' .. #taken)
 end
 
 for _, other in ipairs(call('LRANGE', key.queue(lane), 1, -1)) do
-  local whose, mode, bundle, payload, begun =
-    unpack(call('HMGET', key.job(other), 'owner', 'mode', 'bundle', 'payload', 'attempts'))
-  -- Nothing passes a job that has no mode, such as /new, or its own owner's earlier job.
+  local who, whose, mode, bundle, payload, begun =
+    unpack(call('HMGET', key.job(other), 'speaker', 'owner', 'mode', 'bundle', 'payload', 'attempts'))
+  -- Nothing passes a job that has no mode, such as /new, or its own speaker's earlier job.
   if stopped or not mode or #taken >= args.most then break end
-  if whose == owner then
+  if who == speaker then
     local bundled = bundle and bundle == own_bundle
-    if begun or not (args.modes[mode] or bundled) then break end
+    -- With another owner, the speaker's link has changed, and this turn's rights are not theirs.
+    if begun or whose ~= owner or not (args.modes[mode] or bundled) then break end
     local entry = string.format('{"step":%d,"payload":', args.step) .. payload .. '}'
     call('HSET', key.journal(job), 'merged:' .. #taken, entry)
     taken[#taken + 1] = entry

@@ -1,12 +1,12 @@
 #!lua flags=no-writes
--- Returns {first job, its owner, the asker's mode, jobs queued, whether the lane is held,
+-- Returns {first job, its speaker, the asker's mode, jobs queued, whether the lane is held,
 -- messages in the log, position of the frames}.
 local lane = args.lane
 local messages, seq, mode = unpack(call('HMGET', key.lane(lane), 'messages', 'seq', 'mode:' .. args.owner))
 local first = call('LINDEX', key.queue(lane), 0)
 return {
   first,
-  first and call('HGET', key.job(first), 'owner'),
+  first and call('HGET', key.job(first), 'speaker'),
   mode,
   call('LLEN', key.queue(lane)),
   call('EXISTS', key.lease(lane)),

@@ -5,6 +5,7 @@ import pytest
 from tests.standins.openai_server import call
 from tests.support.files import photo
 from tests.support.platforms import wait_until_idle
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -85,6 +86,24 @@ def test_only_one_speakers_messages_merge_or_interrupt(site, telegram, group, bo
     assert group.sees(2)[1].endswith("first")
     wait_until_idle(site)
     assert model.asked[1:] == [heard(bob, "one") + "\n\n" + heard(bob, "three"), heard(ada, "two")]
+
+
+@pytest.mark.slow
+def test_accounts_linked_to_one_principal_are_still_two_speakers(site, telegram, group, bot, model):
+    owner, member = telegram.phone(site.replicas[0], "owner"), telegram.phone(site.replicas[0])
+    owner.ask(member.ask("/link").splitlines()[1])
+    boss, eve = owner.makes.user, member.makes.user
+    group.ask("/queue interrupt", sender=eve)
+    thinking = model.hold(heard(boss, "first"))
+    group.say(f"{bot} first", sender=boss)
+    thinking.reached()
+    for user, text in ((eve, "one"), (boss, "two"), (eve, "three")):
+        group.say(f"{bot} {text}", sender=user)
+    assert group.ask("/stop", sender=eve).startswith("Only the person who asked")
+    thinking.release()
+    assert group.sees(3)[2].endswith("first")
+    until(lambda: len(model.asked) == 3)
+    assert model.asked[1:] == [heard(eve, "one") + "\n\n" + heard(eve, "three"), heard(boss, "two")]
 
 
 def test_an_album_is_read_whole_though_only_its_caption_mentions_the_bot(site, telegram, group, bot, model):
