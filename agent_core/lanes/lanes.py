@@ -39,10 +39,10 @@ class Receipt:
 
 @dataclass(frozen=True)
 class LaneState:
-    """`mode` is the one that the asking owner has chosen."""
+    """`mode` is the one that the asking speaker has chosen."""
 
     first_job: str | None
-    first_owner: str | None
+    first_speaker: str | None
     mode: QueueMode | None
     running: bool
     waiting: int
@@ -128,9 +128,9 @@ class Lanes:
     async def stop(self, lane: str, job_id: str) -> None:
         await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)
 
-    async def peek(self, lane: str, owner: str = "") -> LaneState:
-        first, first_owner, mode, queued, held, messages, position = await self._shards.run(
-            PEEK, self._shards.of_lane(lane), lane=lane, owner=owner
+    async def peek(self, lane: str, speaker: str = "") -> LaneState:
+        first, first_speaker, mode, queued, held, messages, position = await self._shards.run(
+            PEEK, self._shards.of_lane(lane), lane=lane, speaker=speaker
         )
         chosen = QueueMode(mode) if mode else None
-        return LaneState(first, first_owner, chosen, bool(held), queued - held, messages, position)
+        return LaneState(first, first_speaker, chosen, bool(held), queued - held, messages, position)

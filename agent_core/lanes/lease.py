@@ -60,7 +60,7 @@ class Lease:
         self._raise_if_interrupted()
 
     async def merge(self, step: int, modes: Sequence[QueueMode]) -> None:
-        """Take over the owner's waiting jobs that are in these modes or in this job's bundle."""
+        """Take over the speaker's waiting jobs that are in these modes or in this job's bundle."""
         taken = await self._persist(lambda: self._claims.merge(self.claim, step, modes))
         if taken is None:
             self.heed("lost")

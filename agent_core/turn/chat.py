@@ -83,7 +83,7 @@ class Chat:
 def _stopping(job: NewJob, lane: LaneState) -> NewJob:
     if not lane.first_job:
         return _answered(job, "No turn is running.")
-    if lane.first_owner != job.speaker and job.owner.role is not Role.OWNER:
+    if lane.first_speaker != job.speaker and job.owner.role is not Role.OWNER:
         return _answered(job, "Only the person who asked, or an owner, can stop that turn.")
     which = "the running turn" if lane.running else "the turn that was about to run"
     return replace(_answered(job, f"Stopped {which}."), stops=lane.first_job)

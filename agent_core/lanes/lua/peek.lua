@@ -2,7 +2,7 @@
 -- Returns {first job, its speaker, the asker's mode, jobs queued, whether the lane is held,
 -- messages in the log, position of the frames}.
 local lane = args.lane
-local messages, seq, mode = unpack(call('HMGET', key.lane(lane), 'messages', 'seq', 'mode:' .. args.owner))
+local messages, seq, mode = unpack(call('HMGET', key.lane(lane), 'messages', 'seq', 'mode:' .. args.speaker))
 local first = call('LINDEX', key.queue(lane), 0)
 return {
   first,
