@@ -16,6 +16,7 @@ from agent_core.turn.companion import Companion
 from agent_core.turn.entries import heard
 from gateway.channels.attachments import NO_PHOTOS, Attachments
 from gateway.channels.events import Attachment
+from gateway.channels.framing import as_typed
 from gateway.channels.line import Line
 from gateway.channels.presence import Presence
 
@@ -93,7 +94,7 @@ class Hearing(Companion):
                 continue
             usable = True
             if isinstance(content, str):
-                words = shorten(content, MAX_TRANSCRIPT_CHARS)
+                words = shorten(as_typed(content) if self._reply.to.group else content, MAX_TRANSCRIPT_CHARS)
                 texts.append(f"[Voice note] {as_untrusted(words) if payload['forwarded'] else words}")
             else:
                 media.append(content)
