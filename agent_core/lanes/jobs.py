@@ -67,11 +67,13 @@ class Merging:
     """`mode` holds unless the speaker has chosen another. Jobs of one `bundle` merge in any mode.
 
     A `straggler` is taken only while another job of its bundle is in the lane.
+    A job that `has_files` is not interrupted until they are read, and then takes the newcomer in.
     """
 
     mode: QueueMode
     bundle: str | None = None
     straggler: bool = False
+    has_files: bool = False
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         spec["seen_secs"] = dedupe.secs
         spec["digest"] = None if dedupe.content is None else _digest(dedupe.content)
     if merging := job.merging:
-        spec |= {"mode": merging.mode, "bundle": merging.bundle, "straggler": merging.straggler}
+        spec |= vars(merging)
     return {name: value for name, value in spec.items() if value is not None}
 
 

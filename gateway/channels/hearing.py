@@ -52,7 +52,8 @@ class Hearing(Companion):
                 await lease.merge(0, MERGED_AT_THE_START)
         elif lease.claim.jobs_behind:
             await lease.merge(0, MERGED_AT_THE_START)
-        await self._read_attachments()
+        while await self._read_attachments():
+            await lease.merge(0, MERGED_AT_THE_START)
         return any(
             payload["has_words"] or lease.journal[heard(number)]["usable"]
             for number, (_, payload) in enumerate(lease.payloads())
@@ -78,10 +79,14 @@ class Hearing(Companion):
                 text = _joined([entry["text"], _not_read(NO_PHOTOS)])
                 await self._lease.record({heard(number): entry | {"text": text, "media": others}})
 
-    async def _read_attachments(self) -> None:
+    async def _read_attachments(self) -> bool:
+        """Whether any were unread."""
+        any_unread = False
         for number, (_, payload) in enumerate(self._lease.payloads()):
             if payload["attachments"] and heard(number) not in self._lease.journal:
                 await self._lease.record({heard(number): await self._read(payload)})
+                any_unread = True
+        return any_unread
 
     async def _read(self, payload: Json) -> Json:
         texts, media, usable = [payload["text"]], [], False

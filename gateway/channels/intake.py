@@ -116,6 +116,7 @@ class Intake:
                 line.settings.queue_mode,
                 bundle=message.album or f"message:{message.id}",
                 straggler=message.group and not message.addressed,
+                has_files=bool(message.attachments),
             ),
         )
 

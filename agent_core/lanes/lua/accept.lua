@@ -27,15 +27,24 @@ local function is_crowded(shares)
   return own >= shares.own or call('ZCARD', key.waiting()) >= shares.all
 end
 
+-- `last_files` numbers the last of its messages that has any, as turn/entries.py does.
+local function is_reading(job)
+  local last = call('HGET', key.job(job), 'last_files')
+  return last and call('HEXISTS', key.journal(job), 'heard:' .. last) == 0
+end
+
 local function apply_mode()
   local mode = call('HGET', key.lane(lane), 'mode:' .. new.speaker) or new.mode
   call('HSET', key.job(new.job), 'mode', mode)
   if new.bundle then call('HSET', key.job(new.job), 'bundle', new.bundle) end
+  if new.has_files then call('HSET', key.job(new.job), 'last_files', 0) end
   local first = mode == 'interrupt' and call('LINDEX', key.queue(lane), 0)
   if not first then return end
-  -- One that has not begun will take this job in, and a command is left to finish.
+  -- One that has not begun or is reading will take this job in, and a command is left to finish.
   local speaker, begun, merges = unpack(call('HMGET', key.job(first), 'speaker', 'attempts', 'mode'))
-  if speaker == new.speaker and begun and merges and not in_bundle(first) then stop(first) end
+  if speaker == new.speaker and begun and merges and not (in_bundle(first) or is_reading(first)) then
+    stop(first)
+  end
 end
 
 local job = twin_of(new)

@@ -11,8 +11,8 @@ while call('HEXISTS', key.journal(job), 'merged:' .. #taken) == 1 do
 end
 
 for _, other in ipairs(call('LRANGE', key.queue(lane), 1, -1)) do
-  local who, whose, mode, bundle, payload, begun =
-    unpack(call('HMGET', key.job(other), 'speaker', 'owner', 'mode', 'bundle', 'payload', 'attempts'))
+  local who, whose, mode, bundle, payload, begun, files =
+    unpack(call('HMGET', key.job(other), 'speaker', 'owner', 'mode', 'bundle', 'payload', 'attempts', 'last_files'))
   -- Nothing passes a job that has no mode, such as /new, or its own speaker's earlier job.
   if stopped or not mode or #taken >= args.most then break end
   if who == speaker then
@@ -22,6 +22,7 @@ for _, other in ipairs(call('LRANGE', key.queue(lane), 1, -1)) do
     local entry = string.format('{"step":%d,"payload":', args.step) .. payload .. '}'
     call('HSET', key.journal(job), 'merged:' .. #taken, entry)
     taken[#taken + 1] = entry
+    if files then call('HSET', key.job(job), 'last_files', #taken) end
     call('LREM', key.queue(lane), 1, other)
     stop_waiting(other)
     conclude(lane, other, 'done', '{"type":"done","full_response":"","merged_into":"' .. job .. '"}')

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.standins.openai_server import Pause, after, call
+from tests.support.files import photo
 from tests.support.platforms import wait_until_idle
 from tests.support.waiting import until
 
@@ -71,6 +72,21 @@ def test_interrupt_stops_the_running_turn_and_keeps_what_was_asked(site, ada, mo
     busy("interrupt")
     assert ada.ask("no, this") == "echo: no, this"
     assert model.history("no, this")[0] == "first"
+
+
+@pytest.mark.parametrize("merged", [False, True], ids=["its own", "one that it took in"])
+def test_interrupt_joins_a_turn_that_is_still_reading_a_photo(site, ada, telegram, model, merged):
+    ada.ask("/queue interrupt")
+    downloads = [telegram.server.hold("getFile", None) for _ in range(1 + merged)]
+    for number, download in enumerate(downloads):
+        ada.deliver(ada.makes.photo(photo(8, 8)))
+        if number:
+            downloads[0].release()
+        download.reached()
+    ada.say("what is this?")
+    downloads[-1].release()
+    wait_until_idle(site)
+    assert model.asked == ["what is this?" + " <image>" * len(downloads)]
 
 
 def test_a_button_chooses_the_mode_and_its_tap_is_acknowledged(ada, telegram):
