@@ -28,6 +28,7 @@ class Attachment(_Parsed):
     name: Text = ""
     mime_type: Text | None = None
     size: int | None = None
+    quoted: bool = Field(False, description="It belongs to the message that this one replies to.")
 
 
 class Message(_Parsed):

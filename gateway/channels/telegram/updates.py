@@ -48,13 +48,16 @@ def read_update(update: Json, bot: Bot) -> Event:
         return Ignored()
     content = f"{message['message_id']}:{hashlib.sha256(ascii(_text_of(message)).encode()).hexdigest()}"
     original = _replied_to(message)
+    text, files = text or _location(message), _attachments(message)
+    if text or files:
+        files += [each.model_copy(update={"quoted": True}) for each in _attachments(original) if each.ref]
     return Message(
         **_place(message),
         **_sender(message["from"]),
         key=content if edited else update["update_id"],
         second_key=None if edited else content,
-        text=text or _location(message),
-        attachments=[] if edited else _attachments(message),
+        text=text,
+        attachments=[] if edited else files,
         addressed=addressed or str(original.get("from", {}).get("id")) == bot.id,
         sent_at=message["edit_date" if edited else "date"],
         quoted=message.get("quote", {}).get("text") or _text_of(original),
