@@ -41,16 +41,17 @@ class Postponed(LanewayError):
 
 @dataclass(frozen=True)
 class Dedupe:
-    """For `secs`, a job with this key, or the key `also`, in this lane is a repeat.
+    """For `secs`, a job with this key in this lane is a repeat.
 
     With `content`, a caller is retrying: it must send the same, and a failed job runs again.
     Without, a platform is redelivering: the repeat is dropped, whatever became of the first.
+    `revision` is a subject and its version. A job that brings its subject's latest version is dropped too.
     """
 
     key: str
     content: str | None
     secs: int
-    also: str | None = None
+    revision: tuple[str, str] | None = None
 
 
 class QueueMode(StrEnum):

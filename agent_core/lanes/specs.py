@@ -24,9 +24,12 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "trace": traceparent(),
     }
     if dedupe := job.dedupe:
-        spec["seen"] = [_digest(address(job.lane, key)) for key in (dedupe.key, dedupe.also) if key]
+        spec["seen"] = [_digest(address(job.lane, dedupe.key))]
         spec["seen_secs"] = dedupe.secs
         spec["digest"] = None if dedupe.content is None else _digest(dedupe.content)
+        if dedupe.revision:
+            subject, version = dedupe.revision
+            spec |= {"subject": _digest(address(job.lane, "subject", subject)), "version": _digest(version)}
     if merging := job.merging:
         spec |= vars(merging)
     return {name: value for name, value in spec.items() if value is not None}

@@ -33,8 +33,8 @@ class Attachment(_Parsed):
 
 class Message(_Parsed):
     key: Id = Field(description="The same in every redelivery, and in no other event of its chat.")
-    second_key: Id | None = Field(None, description="A later event with this key is a repeat too.")
     id: Id = Field(description="What a reply quotes.")
+    version: Id | None = Field(None, description="An edit that leaves this unchanged is a repeat.")
     chat: Id
     thread: Id | None = None
     group: bool = False

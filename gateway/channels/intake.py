@@ -104,13 +104,14 @@ class Intake:
             "forwarded": message.forwarded,
             "in_album": bool(message.album),
         }
+        revision = (message.id, message.version) if message.version else None
         return NewJob(
             lane=chat.conversation,
             kind=turns.KIND,
             owner=owner,
             speaker=identity,
             payload=payload,
-            dedupe=Dedupe(message.key, None, line.channel.redelivery_secs, message.second_key),
+            dedupe=Dedupe(message.key, None, line.channel.redelivery_secs, revision),
             # An edit shares its message's id, so the two make one turn if both are waiting.
             merging=Merging(
                 line.settings.queue_mode,

@@ -46,7 +46,6 @@ def read_update(update: Json, bot: Bot) -> Event:
     text, addressed = _as_addressed(message, bot)
     if text is None:
         return Ignored()
-    content = f"{message['message_id']}:{hashlib.sha256(ascii(_text_of(message)).encode()).hexdigest()}"
     original = _replied_to(message)
     text, files = text or _location(message), _attachments(message)
     if text or files:
@@ -54,8 +53,8 @@ def read_update(update: Json, bot: Bot) -> Event:
     return Message(
         **_place(message),
         **_sender(message["from"]),
-        key=content if edited else update["update_id"],
-        second_key=None if edited else content,
+        key=update["update_id"],
+        version=hashlib.sha256(ascii(_text_of(message)).encode()).hexdigest(),
         text=text,
         attachments=[] if edited else files,
         addressed=addressed or str(original.get("from", {}).get("id")) == bot.id,

@@ -108,6 +108,13 @@ def test_an_edit_is_answered_only_if_it_changes_the_text(site, ada, model):
     assert len(ada.shown()) == 3
 
 
+def test_an_edit_back_to_an_earlier_text_is_answered(ada):
+    original = ada.makes.text("pay 10")
+    ada.answer_to(original)
+    for text in ("pay 100", "pay 10"):
+        assert ada.answer_to(ada.makes.edit(original, text)).endswith(f"edited]\n{text}")
+
+
 def test_quoted_and_forwarded_text_is_marked_and_is_no_command(site, ada, model):
     earlier = ada.makes.text("an old message")
     ada.ask("about this", reply_to=earlier)
