@@ -24,7 +24,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "trace": traceparent(),
     }
     if dedupe := job.dedupe:
-        spec["seen"] = [_digest(address(job.lane, dedupe.key))]
+        spec["seen"] = _digest(address(job.lane, dedupe.key))
         spec["seen_secs"] = dedupe.secs
         spec["digest"] = None if dedupe.content is None else _digest(dedupe.content)
         if dedupe.revision:

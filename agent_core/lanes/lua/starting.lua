@@ -1,7 +1,7 @@
 -- How a job comes to be, from its spec in specs.py. Needs queue.lua and ending.lua.
 
 local function twin_of(new)
-  return new.seen and call('GET', key.seen(new.seen[1]))
+  return new.seen and call('GET', key.seen(new.seen))
 end
 
 local function is_full(new)
@@ -15,7 +15,7 @@ local function create(new)
   call('HSET', key.job(new.job), 'v', 1, 'kind', new.kind, 'lane', new.lane, 'owner', new.owner,
     'payload', new.payload, 'digest', new.digest or '', 'keep_secs', keep_secs, 'accepted_at', now)
   if new.trace then call('HSET', key.job(new.job), 'trace', new.trace) end
-  for _, seen in ipairs(new.seen or {}) do call('SET', key.seen(seen), new.job, 'EX', new.seen_secs) end
+  if new.seen then call('SET', key.seen(new.seen), new.job, 'EX', new.seen_secs) end
 end
 
 -- Starts the jobs that follow from one that has ended. Nobody is there to be refused.
