@@ -806,7 +806,7 @@ paths:
           type: string
       responses:
         '200':
-          description: Stored, seen before, or skipped by the hook's filter.
+          description: Stored as a turn or a dead letter, seen before, or skipped by the filter.
           content:
             application/json:
               schema:
@@ -848,7 +848,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
         '429':
-          description: The hook is over its quota, or this address sent too many bad signatures.
+          description: Too many events were refused, or this address sent too many bad signatures.
           content:
             application/json:
               schema:
@@ -859,7 +859,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away, or no model is set up.
+          description: Redis is away or full, or too many messages are waiting.
           content:
             application/json:
               schema:
@@ -968,6 +968,7 @@ components:
           enum:
           - accepted
           - duplicate
+          - refused
           - skipped
           title: Status
           type: string

@@ -12,7 +12,7 @@ from agent_core.text import Json, shorten
 # Some 25 messages. It also bounds the time that rendering takes.
 MAX_REPLY_CHARS = 100_000
 PREVIEW = "preview"
-FAILED = "I could not answer that. {message}"
+FAILED = "I could not answer {what}. {message}"
 TRUNCATED = "\n\n(The model's output limit cut this answer short.)"
 
 
@@ -36,7 +36,9 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
         )
         reply = replace(reply, text=text, literal=False)
     elif result["type"] == "error":
-        reply = reply.saying(FAILED.format(**result))
+        hook = lease.job.payload.get("hook")
+        what = f"an event from the hook {hook}" if hook else "that"
+        reply = reply.saying(FAILED.format(what=what, message=result["message"]))
     elif reply.replaces:
         reply = reply.saying("(Stopped.)")
     else:

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from agent_core.errors import NotFound
+from agent_core.lanes.jobs import Status
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.errors import json_response
@@ -19,7 +20,7 @@ from gateway.hooks.signatures import verify
 
 
 class HookReceipt(BaseModel):
-    status: Literal["accepted", "duplicate", "skipped"]
+    status: Literal["accepted", "duplicate", "refused", "skipped"]
     id: str | None = Field(None, description="The turn's id, unless the event was skipped.")
 
 
@@ -33,15 +34,19 @@ async def receive_event(edge: Edge, request: Request) -> Response:
     if prompt is None:
         receipt = HookReceipt(status="skipped")
     else:
-        submission = await edge.gate.send_event(
+        stored = await edge.gate.send_event(
             name,
             key=key,
             text=prompt,
             dedupe_secs=hook.dedupe_secs,
             deliver_to=edge.channels.address_of(hook.deliver_to) if hook.deliver_to else None,
         )
-        stored = submission.receipt
-        receipt = HookReceipt(status="duplicate" if stored.joined else "accepted", id=stored.job_id)
+        if stored.joined:
+            receipt = HookReceipt(status="duplicate", id=stored.job_id)
+        else:
+            receipt = HookReceipt(
+                status="refused" if stored.status is Status.FAILED else "accepted", id=stored.job_id
+            )
     edge.runtime.metrics.hook_events.labels(name, receipt.status).inc()
     return json_response(receipt.model_dump(exclude_none=True))
 
@@ -61,14 +66,16 @@ OPERATIONS = [
         receive_event,
         "Deliver a signed event. The body is the sender's own; docs/hooks.md has the schemes.",
         {
-            200: Answer("Stored, seen before, or skipped by the hook's filter.", HookReceipt),
+            200: Answer(
+                "Stored as a turn or a dead letter, seen before, or skipped by the filter.", HookReceipt
+            ),
             400: Answer("The hook's filter failed on this event."),
             401: Answer("The signature is missing or wrong, or its timestamp is stale."),
             404: Answer("No hook has this name."),
             408: Answer("The request did not arrive in time."),
             413: Answer("The body is over 4 MiB."),
-            429: Answer("The hook is over its quota, or this address sent too many bad signatures."),
-            503: Answer("Redis is away, or no model is set up."),
+            429: Answer("Too many events were refused, or this address sent too many bad signatures."),
+            503: Answer("Redis is away or full, or too many messages are waiting."),
         },
         parameters=[
             Parameter("name", "path", "The NAME of a [hooks.NAME] table.", required=True),

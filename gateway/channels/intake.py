@@ -9,9 +9,9 @@ import structlog
 
 from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Reply
-from agent_core.errors import LanewayError, NotFound, QueueFull, StoreUnavailable, TryLater
+from agent_core.errors import LanewayError, NotFound, QueueFull, RateLimited, StoreUnavailable, TryLater
 from agent_core.identity.principals import Principal
-from agent_core.lanes.jobs import Dedupe, Merging, NewJob, last_frame_for
+from agent_core.lanes.jobs import Dedupe, Merging, NewJob
 from agent_core.runtime import Runtime
 from agent_core.tasks import Tasks
 from gateway.channels import turns
@@ -20,11 +20,12 @@ from gateway.channels.delivery import undelivered_job
 from gateway.channels.events import Event, Ignored, Message, Undelivered
 from gateway.channels.framing import frame, is_command, short_name
 from gateway.channels.line import Line
-from gateway.guards.quota import MessageQuota
+from gateway.guards.quota import MessageQuota, NotRecorded, record_refusal
 
 TELL_ONCE_SECS = 60
 ACKNOWLEDGE_SECS = 10
-NOT_ANSWERED = "I will not answer that message. {cause} Send it again later."
+NOT_ANSWERED = "I will not answer that message. {cause} Further messages are refused too{until}."
+UNTIL_THERE_IS_ROOM = " until there is room, so send them again later"
 log = structlog.get_logger()
 
 
@@ -87,7 +88,11 @@ class Intake:
         except NotFound:
             return "ignored"
         except TryLater as error:
-            return "ignored" if overheard else await self._record_refusal(job, error)
+            return (
+                "ignored"
+                if overheard
+                else await self._refuse(job, error, _digest(f"{job.lane} {message.key}"))
+            )
         return "duplicate" if submission.receipt.joined else "accepted"
 
     def _job(self, line: Line, message: Message, chat: ChatAddress, owner: Principal) -> NewJob:
@@ -121,19 +126,17 @@ class Intake:
             ),
         )
 
-    async def _record_refusal(self, job: NewJob, error: LanewayError) -> str:
-        """As a dead letter, since the platform is told 200 and will not send it again."""
-        reply = Reply.parse(job.payload["reply"]).saying(NOT_ANSWERED.format(cause=error.message))
-        told = reply.job(job.owner, Dedupe(f"refused:{job.owner.name}", None, TELL_ONCE_SECS))
-        receipt, _ = await self._services.lanes.accept(
-            replace(job, result=last_frame_for(error), then=[told])
+    async def _refuse(self, job: NewJob, error: TryLater, message_id: str) -> str:
+        until = UNTIL_THERE_IS_ROOM if isinstance(error, RateLimited) else ""
+        reply = Reply.parse(job.payload["reply"]).saying(
+            NOT_ANSWERED.format(cause=error.message, until=until)
         )
-        if receipt.joined:
-            return "duplicate"
-        self._runtime.metrics.refusals.labels(error.code).inc()
-        self._runtime.metrics.dead_letters.labels(error.code).inc()
-        log.info("message_refused", turn_id=receipt.job_id, principal=job.owner.name, code=error.code)
-        return "refused"
+        told = reply.job(job.owner, Dedupe(f"refused:{job.speaker}", None, TELL_ONCE_SECS))
+        try:
+            receipt = await record_refusal(self._runtime, replace(job, then=[told]), error, message_id)
+        except NotRecorded:
+            return "dropped"
+        return "duplicate" if receipt.joined else "refused"
 
 
 async def _acknowledge(line: Line, message: Message) -> None:

@@ -8,17 +8,18 @@ from starlette.requests import HTTPConnection
 
 from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Reply
-from agent_core.errors import Forbidden, LanewayError, Overloaded, StoreUnavailable, Unauthorized
+from agent_core.errors import Forbidden, LanewayError, Overloaded, StoreUnavailable, TryLater, Unauthorized
 from agent_core.identity.principals import Principal, Role, Scope
 from agent_core.identity.quota import Charge
 from agent_core.identity.tokens import Caller, digest_of
 from agent_core.lanes.jobs import Dedupe, NewJob
+from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from agent_core.runtime import Runtime
 from agent_core.store.keys import address
 from agent_core.turn import chat
 from agent_core.turn.inbound import Inbound
-from gateway.guards.quota import MessageQuota
+from gateway.guards.quota import MessageQuota, record_refusal
 from gateway.settings import GatewaySettings
 
 
@@ -78,20 +79,26 @@ class Gate:
 
     async def send_event(
         self, hook: str, *, key: str, text: str, dedupe_secs: int, deliver_to: ChatAddress | None
-    ) -> Submission:
-        """A turn for the hook's own principal, in a lane of its own."""
+    ) -> Receipt:
+        """A turn for the hook's own principal, in a lane of its own. One that is refused has failed."""
         principal = Principal(address("hook", hook), Role.MEMBER)
         charge = self.quota.charge(key)
         wait_secs = await self._runtime.services.quotas.charge(principal.name, charge) if charge else 0
         payload = {
             "text": text,
             "streamed": False,
+            "hook": hook,
             **({"reply": Reply(deliver_to).stored()} if deliver_to else {}),
         }
         job = NewJob(
             address("hook", hook, key), chat.KIND, principal, payload, Dedupe(key, None, dedupe_secs)
         )
-        return await self._runtime.chat.submit(job, hook, self.quota.refusal(wait_secs))
+        try:
+            return (await self._runtime.chat.submit(job, hook, self.quota.refusal(wait_secs))).receipt
+        except StoreUnavailable:
+            raise
+        except TryLater as error:
+            return await record_refusal(self._runtime, job, error, key)
 
     async def _refund(self, caller: Caller, charge: Charge | None) -> None:
         if charge:

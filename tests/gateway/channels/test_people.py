@@ -162,6 +162,7 @@ def test_strangers_cannot_open_requests_without_end(deploy, own_whatsapp):
     assert [len(stranger.shown()) for stranger in strangers] == [1] * 50 + [0] * 5
 
 
+@pytest.mark.slow
 def test_past_the_quota_or_a_full_queue_a_message_is_recorded_and_its_sender_told_once(
     deploy, model, own_telegram, own_whatsapp
 ):
@@ -185,7 +186,8 @@ def test_past_the_quota_or_a_full_queue_a_message_is_recorded_and_its_sender_tol
     wait_until_idle(site)
 
     assert hasty.sees()[4:] == [
-        "I will not answer that message. The limit is 4 messages a minute. Send it again later."
+        "I will not answer that message. The limit is 4 messages a minute. "
+        "Further messages are refused too until there is room, so send them again later."
     ]
     notice, *answers = queued.sees()
     assert ("1 messages waiting" in notice, answers) == (True, ["echo: running", "echo: waits"])
@@ -195,3 +197,16 @@ def test_past_the_quota_or_a_full_queue_a_message_is_recorded_and_its_sender_tol
     assert sorted(letter["code"] for letter in letters) == ["rate_limited"] * 3 + ["session_queue_full"] * 2
     site.cli("dead-letters", "retry", letters[-1]["id"])
     assert hasty.sees(6)[5] == "echo: 4"
+
+
+@pytest.mark.slow
+def test_past_a_cap_refusals_are_only_counted(deploy, own_whatsapp):
+    site = deploy(own_whatsapp.settings(), model=None)
+    replica = site.start()
+    hasty, other = own_whatsapp.phone(replica), own_whatsapp.phone(replica)
+    hasty.deliver([hasty.makes.text(str(number)) for number in range(205)])
+    assert other.ask("hello").endswith("start Laneway again. Further messages are refused too.")
+    assert replica.metric("channel_events_total", outcome="dropped") == 5
+    assert replica.metric("dead_letters_held") == 201
+    replica.stop()
+    assert len(own_whatsapp.server.calls("read", hasty.chat)) <= 200

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.standins import telegram_rules
-from tests.standins.openai_server import Pause, say
+from tests.standins.openai_server import Pause, fail, say
 from tests.support.files import photo
 from tests.support.platforms import WEBHOOK_SECRET, wait_until_idle
 from tests.support.waiting import until
@@ -151,7 +151,7 @@ def test_a_verified_update_of_no_use_gets_200_and_a_counter(site, telegram, body
     assert replica.metric("channel_events_total", outcome=outcome) == before + 1
 
 
-def test_a_hooks_answer_is_delivered_to_its_chat(site, telegram, model):
+def test_a_hooks_answer_or_failure_is_delivered_to_its_chat(site, telegram, model):
     def post(number):
         body = json.dumps({"number": number}).encode()
         signature = hmac.new(b"hook-secret", body, hashlib.sha256).hexdigest()
@@ -164,6 +164,10 @@ def test_a_hooks_answer_is_delivered_to_its_chat(site, telegram, model):
         post(number)
     wait_until_idle(site)
     assert sorted(text[-7:] for text in telegram.server.wait_for(777)) == ["Alert 1", "Alert 2", "Alert 3"]
+
+    model.on(model.asked[0][:-1] + "4", fail(500, "down"))
+    post(4)
+    assert telegram.server.wait_for(777, 4)[3].startswith("I could not answer an event from the hook alerts.")
 
 
 def test_a_wrong_token_takes_down_only_its_own_channel_and_shows_nowhere(deploy, own_telegram):

@@ -371,3 +371,29 @@ def test_a_body_over_four_mebibytes_is_refused(site):
     body = b"x" * 4 * 1024 * 1024
     assert outcome(post(site, "alerts", body)) == "accepted"
     assert post(site, "alerts", body + b"x").status_code == 413
+
+
+@pytest.mark.slow
+def test_an_event_past_the_quota_is_a_dead_letter_up_to_a_cap(deploy):
+    hook = {f"hooks.alerts.{key}": value for key, value in PLAIN.items()}
+    site = deploy(hook | {"gateway.webhook_rate_limit_per_minute": 1})
+    replica = site.start()
+    bodies = [fresh() for _ in range(202)]
+    first, *refused, last = (post(site, "alerts", body) for body in bodies)
+    assert (outcome(first), set(map(outcome, refused)), last.status_code) == ("accepted", {"refused"}, 429)
+    assert outcome(post(site, "alerts", bodies[1])) == "duplicate"
+    assert replica.metric("dead_letters_held") == 200
+
+    turn_id = refused[0].json()["id"]
+    site.cli("dead-letters", "retry", turn_id)
+    assert bodies[1].decode() in site.user(replica, scopes=["admin"]).ended(turn_id)["response"]
+
+
+@pytest.mark.slow
+def test_with_no_model_an_event_is_kept_and_with_no_redis_it_is_not_acknowledged(deploy, redis):
+    site = deploy({f"hooks.alerts.{key}": value for key, value in PLAIN.items()}, model=None)
+    site.start()
+    assert outcome(post(site, "alerts", fresh())) == "refused"
+    assert [letter["code"] for letter in site.cli("dead-letters", "list")] == ["no_provider"]
+    redis.kill()
+    assert post(site, "alerts", fresh()).status_code == 503
