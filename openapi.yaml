@@ -487,7 +487,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away.
+          description: Redis is away, or the update could not be read in time.
           content:
             application/json:
               schema:
@@ -558,7 +558,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away.
+          description: Redis is away, or the update could not be read in time.
           content:
             application/json:
               schema:
@@ -645,7 +645,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away.
+          description: Redis is away, or the update could not be read in time.
           content:
             application/json:
               schema:
@@ -746,7 +746,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away.
+          description: Redis is away, or the update could not be read in time.
           content:
             application/json:
               schema:

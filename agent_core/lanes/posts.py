@@ -28,7 +28,7 @@ class Posts:
     async def keep(
         self, name: str, work: Callable[[], Coroutine[Any, Any, None]], report: Callable[[], Json]
     ) -> None:
-        """Runs `work` whenever this replica holds the post. Each renewal stores its `report`."""
+        """Runs `work` whenever this replica holds the post, restarting it. Each renewal stores `report`."""
         fence, working = new_fence(), Tasks()
         clock = asyncio.get_running_loop().time
         held_until = 0.0
@@ -42,7 +42,7 @@ class Posts:
                     held_until = 0
                     await working.cancel()
                 elif not was_held:
-                    working.spawn(work())
+                    working.keep_running(work)
                 await asyncio.sleep(min(POLL_SECS, self._lease_secs / 4))
         finally:
             await working.cancel()

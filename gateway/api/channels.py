@@ -10,7 +10,6 @@ from agent_core.errors import Forbidden, NotFound, Unauthorized
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.channels.configured import BUILT_IN, ChannelType
-from gateway.channels.events import MALFORMED, Ignored
 from gateway.channels.line import Line
 from gateway.channels.protocol import Channel
 from gateway.errors import json_response
@@ -28,12 +27,7 @@ async def receive_update(edge: Edge, request: Request) -> Response:
     body = await read_body(request, LARGE_BODY_BYTES)
     if not line.channel.verify(request.headers, body):
         raise Unauthorized("The signature or secret is missing or wrong.", code="invalid_signature")
-    try:
-        events = await line.channel.parse(body)
-    except MALFORMED:
-        # The platform would only send the same bytes again, and hold up the chat meanwhile.
-        events = [Ignored("malformed")]
-    await edge.channels.intake.store(line, events)
+    await edge.channels.intake.store(line, await line.parse(body))
     return json_response({"status": "ok"})
 
 
@@ -72,7 +66,7 @@ def operations_for(channel: ChannelType) -> list[Operation]:
             408: Answer("The request did not arrive in time."),
             413: Answer("The body is over 4 MiB."),
             429: Answer("This address sent too many bad signatures."),
-            503: Answer("Redis is away."),
+            503: Answer("Redis is away, or the update could not be read in time."),
         }
         summary = "An update, in the platform's own form."
         operations.append(

@@ -17,7 +17,7 @@ from agent_core.tasks import Tasks
 from gateway.channels import turns
 from gateway.channels.admission import Admission
 from gateway.channels.delivery import undelivered_job
-from gateway.channels.events import Event, Ignored, Message, Undelivered
+from gateway.channels.events import MALFORMED, Event, Ignored, Message, Undelivered
 from gateway.channels.framing import frame, is_command, short_name
 from gateway.channels.line import Line
 from gateway.guards.quota import MessageQuota, NotRecorded, record_refusal
@@ -39,20 +39,27 @@ class Intake:
 
     async def store(self, line: Line, events: Sequence[Event]) -> None:
         for event in events:
-            if isinstance(event, Ignored):
-                outcome = event.reason
-            elif isinstance(event, Undelivered):
-                submission = await self._runtime.worker.submit(undelivered_job(line, event))
-                outcome = "duplicate" if submission.receipt.joined else "undelivered"
-            else:
-                outcome = await self._store_message(line, event)
-                if outcome in ("accepted", "refused") or event.tap:
-                    self._acknowledgements.spawn(_acknowledge(line, event))
+            try:
+                outcome = await self._store_event(line, event)
+            except MALFORMED:
+                log.warning("event_malformed", channel=line.name, exc_info=True)
+                outcome = "malformed"
             self._runtime.metrics.channel_events.labels(line.name, outcome).inc()
 
     async def close(self) -> None:
         await self._acknowledgements.wait(1)
         await self._acknowledgements.cancel()
+
+    async def _store_event(self, line: Line, event: Event) -> str:
+        if isinstance(event, Ignored):
+            return event.reason
+        if isinstance(event, Undelivered):
+            submission = await self._runtime.worker.submit(undelivered_job(line, event))
+            return "duplicate" if submission.receipt.joined else "undelivered"
+        outcome = await self._store_message(line, event)
+        if outcome in ("accepted", "refused") or event.tap:
+            self._acknowledgements.spawn(_acknowledge(line, event))
+        return outcome
 
     async def _store_message(self, line: Line, message: Message) -> str:
         # Only one item of an album has the caption that mentions the bot.

@@ -9,7 +9,7 @@ import structlog
 
 from agent_core.chats.addresses import ChatAddress, identity_of
 from agent_core.chats.replies import Reply
-from agent_core.errors import LanewayError
+from agent_core.errors import LanewayError, TryLater, Unavailable
 from agent_core.lanes.jobs import Postponed
 from agent_core.lanes.pace import Pace, Pacer
 from agent_core.runtime import Runtime
@@ -19,10 +19,12 @@ from agent_core.telemetry.traces import span
 from agent_core.text import shorten, well_formed
 from gateway.channels.configured import Configured
 from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError
+from gateway.channels.events import Event, Ignored
 from gateway.channels.markup.render import render
 from gateway.channels.protocol import Channel, Outgoing
 
 T = TypeVar("T")
+PARSE_SECS = 5
 SEND_SECS = 45
 MAX_SLEEP_SECS = 10
 log = structlog.get_logger()
@@ -45,6 +47,20 @@ class Line:
 
     def identity(self, sender: str) -> str:
         return identity_of(self.name, sender)
+
+    async def parse(self, body: bytes) -> list[Event]:
+        """Raises only where a redelivery may fare better, since a failing update holds up its chat."""
+        try:
+            async with asyncio.timeout(PARSE_SECS):
+                return list(await self.channel.parse(body))
+        except TryLater:
+            raise
+        except (TimeoutError, NotSent, OutcomeUnknown) as error:
+            log.warning("parse_unfinished", channel=self.name, cause=type(error).__name__)
+            raise Unavailable("The update could not be read just now.", retry_after=2) from None
+        except Exception:
+            log.warning("event_malformed", channel=self.name, exc_info=True)
+            return [Ignored("malformed")]
 
     async def split(self, reply: Reply) -> list[Outgoing]:
         limit = self.channel.limit_with_buttons if reply.buttons else None

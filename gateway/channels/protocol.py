@@ -70,6 +70,7 @@ class Channel(ABC, Generic[S]):
         return False
 
     async def parse(self, body: bytes) -> Sequence[Event]:
+        """NotSent, or five seconds, make the platform come again. Any other exception drops the update."""
         return []
 
     @abstractmethod

@@ -151,6 +151,21 @@ def test_a_verified_update_of_no_use_gets_200_and_a_counter(site, telegram, body
     assert replica.metric("channel_events_total", outcome=outcome) == before + 1
 
 
+@pytest.mark.slow
+def test_an_update_that_cannot_be_stored_holds_up_neither_webhook_nor_poller(ada, deploy, own_telegram):
+    def unstorable(phone):
+        update = phone.makes.document()
+        update["message"]["document"]["file_size"] = 2**64
+        return update
+
+    ada.deliver(unstorable(ada))
+    bob = own_telegram.phone(deploy(own_telegram.settings(webhook_secret=None)).start())
+    own_telegram.server.push(unstorable(bob))
+    own_telegram.server.push(bob.makes.text("hello"))
+    assert bob.sees() == ["echo: hello"]
+    assert bob.replica.metric("channel_events_total", outcome="malformed") == 1
+
+
 def test_a_hooks_answer_or_failure_is_delivered_to_its_chat(site, telegram, model):
     def post(number):
         body = json.dumps({"number": number}).encode()
