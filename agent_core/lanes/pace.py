@@ -20,9 +20,9 @@ class Pacer:
     def __init__(self, shards: Shards) -> None:
         self._shards = shards
 
-    async def reserve(self, name: str, pace: Pace) -> float:
-        """The seconds until the caller's turn."""
-        return await self._run(name, pace, "reserve") / 1000
+    async def reserve(self, name: str, pace: Pace, within_secs: float | None = None) -> float:
+        """The seconds until the caller's turn. One further off than `within_secs` is not booked."""
+        return await self._run(name, pace, "reserve", within_secs) / 1000
 
     async def take_if_idle(self, name: str, pace: Pace) -> bool:
         """For a send that can be left out, and so must not use up the burst."""
@@ -32,7 +32,7 @@ class Pacer:
         """Gives nobody a turn for `secs`."""
         await self._run(name, pace, "rest", secs)
 
-    async def _run(self, name: str, pace: Pace, action: str, secs: float = 0) -> int:
+    async def _run(self, name: str, pace: Pace, action: str, secs: float | None = None) -> int:
         wait_ms: int = await self._shards.run(
             PACE,
             self._shards.of_lane(name),
@@ -40,6 +40,6 @@ class Pacer:
             interval_ms=pace.interval_secs * 1000,
             burst=pace.burst,
             action=action,
-            rest_ms=secs * 1000,
+            ms=secs and secs * 1000,
         )
         return wait_ms

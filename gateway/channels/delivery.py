@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 import orjson
 
 from agent_core.chats.addresses import ChatAddress
-from agent_core.chats.replies import KIND, Button, Reply
+from agent_core.chats.replies import KIND, MAX_UNSENT, Button, Reply
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import Dedupe, NewJob, Outcome, Postponed, last_frame_for
@@ -55,12 +55,14 @@ class Progress:
 
 
 def undelivered_job(line: Line, report: Undelivered) -> NewJob:
+    """In the chat's delivery lane, so that what is sent again keeps its order."""
     return NewJob(
-        lane=address("undelivered", line.name, report.message_id),
+        lane=ChatAddress(line.name, line.channel.account, report.chat).outbox,
         kind=KIND,
         owner=Principal(line.identity(report.chat), Role.MEMBER),
         payload={"channel": line.name, "undelivered": report.model_dump()},
         dedupe=Dedupe(report.message_id, None, line.channel.redelivery_secs),
+        max_queued=MAX_UNSENT,
     )
 
 

@@ -74,7 +74,8 @@ class Line:
         return parts
 
     async def wait_for_turn(self, chat: ChatAddress) -> None:
-        wait = await outlast_outage(lambda: self._pacer.reserve(chat.outbox, self.channel.pace(chat)))
+        pace = self.channel.pace(chat)
+        wait = await outlast_outage(lambda: self._pacer.reserve(chat.outbox, pace, MAX_SLEEP_SECS))
         if wait > MAX_SLEEP_SECS:
             raise Postponed(wait)
         await asyncio.sleep(wait)

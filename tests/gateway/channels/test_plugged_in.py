@@ -23,6 +23,12 @@ FAULTY_PARSE = """
             await __import__("asyncio").Event().wait()
         return await self.well(body)
 """
+SLOW_PACE = """
+    def pace(self, chat):
+        from gateway.channels import Pace
+
+        return Pace(12)
+"""
 FAULTY_LISTEN = """
     def listen(self):
         self.listen = super().listen
@@ -76,3 +82,11 @@ def test_a_listener_that_crashes_is_started_again(start):
     assert len(replica.log("loop_failed")) == 1
     # Or the deployment would report it as a bug of Laneway's.
     replica.log_file.write_text("")
+
+
+def test_a_pace_too_slow_to_wait_for_still_sends(start, own_telegram):
+    site, server = start(SLOW_PACE), own_telegram.server
+    assert [post(site, 1, 5, "one"), post(site, 2, 5, "two")] == [200] * 2
+    assert server.wait_for(5, 2, secs=20) == ["echo: one", "echo: two"]
+    first, second = server.calls("sendMessage", 5)
+    assert second.time - first.time > 10

@@ -4,6 +4,7 @@ import pytest
 
 from tests.standins import whatsapp_rules
 from tests.standins.openai_server import say
+from tests.standins.platform_server import BAD_GATEWAY
 from tests.standins.whatsapp_events import id_of
 from tests.support.platforms import dead_letter, wait_until_idle
 from tests.support.waiting import until
@@ -90,6 +91,19 @@ def test_once_the_window_has_closed_the_template_carries_the_reply(site, ada, wh
         ada.deliver(failure, failure)
     wait_until_idle(site)
     assert ada.sees() == ["Your assistant wrote: Two lines. Reply to go on."]
+
+
+def test_templates_keep_the_order_of_the_failures(site, ada, whatsapp):
+    events = [ada.makes.text("one"), ada.makes.text("two")]
+    whatsapp.server.close_window(ada.chat, True)
+    ada.deliver(*events)
+    wait_until_idle(site)
+    ada.script(BAD_GATEWAY)
+    first, second = (ada.makes.status(lost, "failed") for lost in whatsapp.server.undelivered(ada.chat))
+    ada.deliver(first)
+    until(lambda: len(ada.sends()) >= 3)
+    ada.deliver(second)
+    assert [text.split()[4] for text in ada.sees(2)] == ["one", "two"]
 
 
 @pytest.mark.slow
