@@ -29,7 +29,9 @@ def notice(payload: Json, owner: Principal, text: str, buttons: Sequence[Button]
 def final_reply(lease: Lease, result: Json) -> list[NewJob]:
     if "reply" not in lease.job.payload:
         return []
-    reply = replace(Reply.parse(lease.job.payload["reply"]), replaces=preview_id(lease))
+    preview = preview_id(lease)
+    settled = preview and not lease.journal[PREVIEW].get("in_doubt")
+    reply = replace(Reply.parse(lease.job.payload["reply"]), replaces=preview if settled else None)
     if result["type"] == "done":
         text = shorten(result["full_response"], MAX_REPLY_CHARS) + (
             TRUNCATED if result.get("truncated") else ""
@@ -39,7 +41,7 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
         hook = lease.job.payload.get("hook")
         what = f"an event from the hook {hook}" if hook else "that"
         reply = reply.saying(FAILED.format(what=what, message=result["message"]))
-    elif reply.replaces:
+    elif preview:
         reply = reply.saying("(Stopped.)")
     else:
         return []
@@ -48,6 +50,12 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
 
 async def note_preview(lease: Lease, message_id: str) -> None:
     await lease.record({PREVIEW: {"id": message_id, "accepted_at": lease.job.accepted_at_ms}})
+
+
+def doubt_preview(lease: Lease, *, in_doubt: bool) -> None:
+    """An edit that may yet land would overwrite the reply. Not stored, since a takeover comes later."""
+    if PREVIEW in lease.journal:
+        lease.journal[PREVIEW]["in_doubt"] = in_doubt
 
 
 def preview_id(lease: Lease) -> str | None:

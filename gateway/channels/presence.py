@@ -10,8 +10,8 @@ from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.lanes.lanes import Lanes
 from agent_core.lanes.lease import Lease
 from agent_core.tasks import Tasks, wait_for_event
-from agent_core.turn.replying import note_preview, preview_id
-from gateway.channels.errors import NotSent
+from agent_core.turn.replying import doubt_preview, note_preview, preview_id
+from gateway.channels.errors import NotSent, OutcomeUnknown, Refused
 from gateway.channels.line import SEND_SECS, Line
 
 PREVIEW_SECS = 1
@@ -51,8 +51,14 @@ class Presence:
         channel, message_id = self._line.channel, self._lease.job.payload["message_id"]
         with suppress(LanewayError):
             while not self._over.is_set():
-                await self._line.call(channel.show_typing(self._reply.to, message_id), TYPING_CALL_SECS)
-                await wait_for_event(self._over, channel.typing_secs)
+                wait = channel.typing_secs
+                try:
+                    await self._line.call(channel.show_typing(self._reply.to, message_id), TYPING_CALL_SECS)
+                except NotSent as error:
+                    wait = max(wait, error.wait_secs or 0)
+                except OutcomeUnknown:
+                    pass
+                await wait_for_event(self._over, wait)
 
     async def _keep_previewing(self) -> None:
         shown = ""
@@ -77,6 +83,13 @@ class Presence:
         await self._lease.record({})
         if self._over.is_set():
             return False
-        if (message_id := await self._line.send(parts[0])) != known_id:
+        doubt_preview(self._lease, in_doubt=True)
+        try:
+            message_id = await self._line.send(parts[0])
+        except (NotSent, Refused):
+            doubt_preview(self._lease, in_doubt=False)
+            raise
+        doubt_preview(self._lease, in_doubt=False)
+        if message_id != known_id:
             await note_preview(self._lease, message_id)
         return True

@@ -7,6 +7,7 @@ import pytest
 
 from tests.standins import telegram_rules
 from tests.standins.openai_server import Pause, fail, say
+from tests.standins.platform_server import BAD_GATEWAY
 from tests.support.files import photo
 from tests.support.platforms import WEBHOOK_SECRET, wait_until_idle
 from tests.support.waiting import until
@@ -51,6 +52,30 @@ def test_a_stopped_turns_preview_does_not_look_like_an_answer(ada, model):
     ada.sees()
     ada.say("/stop")
     until(lambda: ada.sees() == ["(Stopped.)", "Stopped the running turn."])
+
+
+@pytest.mark.slow
+def test_a_slow_edit_cannot_overwrite_the_end_of_its_turn(ada, telegram, model):
+    more = Pause()
+    model.on("story", say("Once", more, " more", Pause()))
+    ada.say("story")
+    ada.sees()
+    edit = telegram.server.hold("editMessageText", ada.chat)
+    more.release()
+    edit.reached()
+    ada.say("/stop")
+    until(lambda: "(Stopped.)" in ada.sees())
+    edit.release()
+    until(lambda: ada.sees() == ["Once more …", "Stopped the running turn.", "(Stopped.)"])
+
+
+@pytest.mark.slow
+def test_typing_goes_on_after_one_failure(ada, telegram, model):
+    telegram.server.on("sendChatAction", ada.chat, BAD_GATEWAY)
+    thinking = model.hold("slow")
+    ada.say("slow")
+    until(lambda: len(telegram.server.calls("sendChatAction", ada.chat)) > 1)
+    thinking.release()
 
 
 def test_a_preview_does_not_pass_an_earlier_reply(site, ada, model):
