@@ -17,6 +17,7 @@ from agent_core.tasks import Tasks
 from agent_core.text import Json, to_json
 
 HOLD = Script(__package__, "hold_post", "queue")
+NOTE = Script(__package__, "note_post")
 POLL_SECS = 1
 
 
@@ -51,8 +52,18 @@ class Posts:
 
     async def report(self, name: str) -> Json | None:
         """None while nobody holds the post."""
+        return await self._read(name, "report")
+
+    async def leave_note(self, name: str, topic: str, note: Json) -> None:
+        """From any replica. It lasts until the next on that topic, or until the post changes hands."""
+        await self._shards.run(NOTE, self._shards.of_lane(name), lane=name, topic=topic, note=to_json(note))
+
+    async def last_note(self, name: str, topic: str) -> Json | None:
+        return await self._read(name, f"note:{topic}")
+
+    async def _read(self, name: str, field: str) -> Json | None:
         key = self._shards.of_lane(name).key(Key.LEASE, name)
-        stored = await self._shards.store.call(lambda client: client.hget(key, "report"))
+        stored = await self._shards.store.call(lambda client: client.hget(key, field))
         return orjson.loads(stored) if stored else None
 
     async def _hold(self, name: str, fence: str, report: str | None) -> bool:

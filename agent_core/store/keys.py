@@ -17,7 +17,7 @@ class Key(StrEnum):
     READY = auto()  # by principal; sorted set: lane that can be claimed -> when its first job was accepted
     ROTA = auto()  # by pool; sorted set: principal with ready lanes -> when it was last served
     QUEUE = auto()  # by lane; list of job ids, the one to run first
-    LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number or report
+    LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number, or reports
     LANE = auto()  # by lane; hash: the frame counter, the current log and its window, speakers' modes
     FRAMES = auto()  # by lane; list of recent frames, newest first
     LOG = auto()  # by the job and fence that began it; list of records, only appended to

@@ -26,6 +26,7 @@ async def receive_update(edge: Edge, request: Request) -> Response:
     line = _line(edge, request)
     body = await read_body(request, LARGE_BODY_BYTES)
     if not line.channel.verify(request.headers, body):
+        await line.troubles.signature_refused()
         raise Unauthorized("The signature or secret is missing or wrong.", code="invalid_signature")
     await edge.channels.intake.store(line, await line.parse(body))
     return json_response({"status": "ok"})

@@ -22,6 +22,7 @@ from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError
 from gateway.channels.events import Event, Ignored
 from gateway.channels.markup.render import render
 from gateway.channels.protocol import Channel, Outgoing
+from gateway.channels.troubles import Troubles
 
 T = TypeVar("T")
 PARSE_SECS = 5
@@ -39,6 +40,7 @@ class Line:
         self.channel: Channel[Any] = configured.type(self.settings, runtime.http, webhook_url)
         self.owners = frozenset(map(self.identity, self.settings.owners))
         self.listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
+        self.troubles = Troubles(runtime.services.posts, self.name)
         self._pacer = Pacer(runtime.services.shards)
         self._account_pace = Pace(1 / self.settings.sends_per_second, burst=3)
         self._account = address("account", self.name, self.channel.account)
@@ -97,6 +99,7 @@ class Line:
             log.warning("send_failed", channel=self.name, code=error.code, cause=error.message)
             if isinstance(error, NotSent) and (secs := error.wait_secs):
                 await outlast_outage(lambda: self._pacer.rest(chat.outbox, self.channel.pace(chat), secs))
+            await self.troubles.send_failed(error.message)
             raise
         self._sends.labels(self.name, "sent").inc()
         return message_id

@@ -12,13 +12,13 @@ import structlog
 
 from agent_core.errors import LanewayError
 from agent_core.lanes.posts import Posts
-from agent_core.store.keys import address
 from agent_core.store.nodes import this_replica
 from agent_core.store.store import outlast_outage
 from agent_core.telemetry.metrics import Metrics
 from gateway.channels.errors import NotSent
 from gateway.channels.intake import Intake
 from gateway.channels.line import Line
+from gateway.channels.troubles import post_of
 
 SILENCE_SECS = 120
 MAX_BACKOFF_SECS = 60
@@ -34,7 +34,7 @@ class ListenerState:
 
 
 async def listener_state(posts: Posts, channel: str) -> ListenerState:
-    report = await posts.report(_post(channel))
+    report = await posts.report(post_of(channel))
     return ListenerState(**report) if report else ListenerState("down", error="No replica is listening.")
 
 
@@ -47,7 +47,7 @@ class Listener:
         self._state = ListenerState("starting", replica=this_replica())
 
     async def stand_by(self) -> None:
-        await self._posts.keep(_post(self._line.name), self._keep_listening, lambda: asdict(self._state))
+        await self._posts.keep(post_of(self._line.name), self._keep_listening, lambda: asdict(self._state))
 
     async def _keep_listening(self) -> None:
         log.info("listener_started", channel=self._line.name)
@@ -83,7 +83,3 @@ class Listener:
         self._state.restarts += 1
         self._restarts.inc()
         log.error("channel_down", channel=self._line.name, cause=cause, retry_secs=round(wait_secs, 1))
-
-
-def _post(channel: str) -> str:
-    return address("listener", channel)

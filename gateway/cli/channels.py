@@ -16,9 +16,10 @@ app = typer.Typer(no_args_is_help=True, help="Look at the chat channels.")
 
 @app.command()
 def status(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
-    """Show how each channel's listener is, and which replica runs it."""
+    """Show each channel's listener, and its last failed send and bad signature."""
     from gateway.channels.configured import configure_channels
     from gateway.channels.listeners import listener_state
+    from gateway.channels.troubles import Troubles
 
     with command(context, config, as_json) as invocation:
         channels = configure_channels(invocation.settings(), find_home())
@@ -26,6 +27,7 @@ def status(context: typer.Context, config: ConfigOption = None, as_json: JsonOpt
         async def describe(services: "Services") -> list[dict[str, object]]:
             return [
                 {"name": name, "kind": each.type.kind, **asdict(await listener_state(services.posts, name))}
+                | await Troubles(services.posts, name).describe()
                 for name, each in channels.items()
             ]
 

@@ -136,3 +136,20 @@ def test_an_expired_token_shows_as_down_and_holds_replies_back(deploy, own_whats
     until(lambda: "Check access_token" in phone.replica.http.get("/health").text)
     phone.script(whatsapp_rules.error(190))
     assert phone.ask("hello") == "echo: hello"
+
+
+@pytest.mark.slow
+def test_the_status_shows_what_silences_a_channel_that_is_up(deploy, own_whatsapp):
+    site = deploy(own_whatsapp.settings())
+    replica = site.start()
+    until(lambda: replica.metric("channel_up"))
+    phone = own_whatsapp.phone(replica)
+    for _ in range(20):
+        assert replica.http.post("/whatsapp", content=b"{}").status_code == 401
+    phone.script(BAD_GATEWAY)
+    phone.ask("hello")
+
+    [status] = site.cli("channels", "status")
+    assert (status["status"], status["send_error"]) == ("ok", "WhatsApp gave HTTP 502.")
+    assert status["send_failed_secs_ago"] <= status["bad_signature_secs_ago"] < 60
+    assert len(replica.log("signature_refused")) == 1
