@@ -2,11 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -41,10 +42,12 @@ class Configured:
 def configure_channels(settings: Settings, home: Path) -> dict[str, Configured]:
     """Raises ConfigError with every fault, those in the hooks' names and destinations too."""
     kinds, faults = _kinds(home)
-    channels = {}
+    channels: dict[str, Configured] = {}
     for name, table in settings.channels.items():
         try:
-            channels[name] = _configure(name, table, kinds)
+            channel = _configure(name, table, kinds)
+            faults += _clashes(channel, channels, str(settings.gateway.public_url or ""))
+            channels[name] = channel
         except ConfigError as error:
             faults += error.faults
     for name, hook in settings.hooks.items():
@@ -61,8 +64,9 @@ def configure_channels(settings: Settings, home: Path) -> dict[str, Configured]:
 
 
 def parse_destination(typed: str, channels: Mapping[str, Configured]) -> tuple[str, str, str | None]:
-    """CHANNEL:CHAT or CHANNEL:CHAT:THREAD, in its parts."""
-    name, chat, thread = (part.strip() for part in (*typed.split(":", 2), "", "")[:3])
+    """CHANNEL:CHAT or CHANNEL:CHAT:THREAD, in its parts. A group may be written CHANNEL:group:CHAT."""
+    name, _, rest = (part.strip() for part in typed.partition(":"))
+    chat, _, thread = (part.strip() for part in rest.removeprefix("group:").partition(":"))
     if name not in channels or not chat:
         known = f"The channels are {', '.join(channels)}" if channels else "No channel is configured"
         raise ValueError(f'Write it as CHANNEL:CHAT, such as "telegram:1001". {known}')
@@ -96,6 +100,15 @@ def _configure(name: str, table: Json, kinds: Mapping[str, ChannelType]) -> Conf
         )
     model = kinds[kind].settings_type
     try:
-        return Configured(name, kinds[kind], model.model_validate(table))
+        return Configured(name, kinds[kind], model.model_validate(table, context={"channel": name}))
     except ValidationError as error:
         raise explain(error, model, key) from None
+
+
+def _clashes(channel: Configured, earlier: Mapping[str, Configured], public_url: str) -> Iterator[Fault]:
+    if urlsplit(public_url).path.rstrip("/").endswith(channel.path):
+        yield Fault("gateway.public_url", f"Leave {channel.path} off its end, since Laneway adds that.")
+    try:
+        channel.settings.check_among({name: each.settings for name, each in earlier.items()}, public_url)
+    except ValueError as error:
+        yield Fault(f"channels.{channel.name}", f"{error}.")

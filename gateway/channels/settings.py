@@ -1,6 +1,8 @@
 """The settings that every [channels.NAME] table has."""
 
+from collections.abc import Mapping
 from typing import Annotated
+from urllib.parse import unquote
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
@@ -10,6 +12,12 @@ from agent_core.lanes.settings import MAX_RETENTION_SECS
 
 ANYONE = "*"
 Ids = Annotated[list[NumberOrText], BeforeValidator(as_list), BeforeValidator(number_as_text)]
+
+
+def bare_id(channel: str, typed: str) -> str:
+    """The platform's own id, from any form in which the bot shows it."""
+    rest = typed.removeprefix(f"{channel}:")
+    return typed if rest == typed else unquote(rest.removeprefix("group:"))
 
 
 class ChannelSettings(Section):
@@ -26,9 +34,13 @@ class ChannelSettings(Section):
         """A person's or a chat's id as the platform writes it. Raises ValueError with the fix."""
         return typed
 
+    def check_among(self, earlier: Mapping[str, "ChannelSettings"], public_url: str) -> None:
+        """Raises ValueError with the fix if it cannot work beside the other channels, or at that address."""
+
     @field_validator("owners", "allow_from")
     @classmethod
     def _normal_ids(cls, ids: list[str], info: ValidationInfo) -> list[str]:
         if info.field_name == "owners" and ANYONE in ids:
             raise ValueError(f'Owners are named one by one. "{ANYONE}" belongs in allow_from')
-        return [typed if typed == ANYONE else cls.normal_id(typed) for typed in ids]
+        channel = (info.context or {}).get("channel", "")
+        return [typed if typed == ANYONE else cls.normal_id(bare_id(channel, typed)) for typed in ids]

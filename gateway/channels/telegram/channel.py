@@ -44,7 +44,7 @@ class Telegram(Channel[TelegramSettings]):
 
     @property
     def account(self) -> str:
-        return self.settings.bot_token.get_secret_value().partition(":")[0]
+        return self.settings.bot_id
 
     @property
     def takes_webhooks(self) -> bool:

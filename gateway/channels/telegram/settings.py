@@ -1,4 +1,5 @@
 import re
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import HttpUrl, SecretStr, field_validator, model_validator
@@ -16,8 +17,22 @@ class TelegramSettings(ChannelSettings):
     @classmethod
     def normal_id(cls, typed: str) -> str:
         if not re.fullmatch(r"-?[0-9]{1,20}", typed):
-            raise ValueError(f"{typed!r} is not a numeric id. Write to the bot, and it will tell you yours")
+            raise ValueError(f"{typed!r} is not a numeric id, such as 1001, or -100123 for a group")
         return str(int(typed))
+
+    def check_among(self, earlier: Mapping[str, ChannelSettings], public_url: str) -> None:
+        for name, other in earlier.items():
+            if isinstance(other, TelegramSettings) and other.bot_id == self.bot_id:
+                raise ValueError(f"channels.{name} has the same bot, and a bot serves only one channel")
+        if public_url.startswith("http://") and not self.polls:
+            raise ValueError("Telegram calls only HTTPS. Start gateway.public_url with https://, or poll")
+
+    @field_validator("owners")
+    @classmethod
+    def _people_only(cls, ids: list[str]) -> list[str]:
+        if group := next((each for each in ids if each.startswith("-")), None):
+            raise ValueError(f"{group} is a group, which belongs in allow_from. Owners are named one by one")
+        return ids
 
     @field_validator("bot_token")
     @classmethod
@@ -38,6 +53,10 @@ class TelegramSettings(ChannelSettings):
         if self.mode == "webhook" and not self.webhook_secret:
             raise ValueError('mode = "webhook" needs a webhook_secret. `openssl rand -hex 32` makes one')
         return self
+
+    @property
+    def bot_id(self) -> str:
+        return self.bot_token.get_secret_value().partition(":")[0]
 
     @property
     def polls(self) -> bool:

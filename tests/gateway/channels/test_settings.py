@@ -47,6 +47,14 @@ def test_ids_are_numbers_or_text(read, typed):
     assert read(TELEGRAM + f"owners = {typed}").owners == ["1001", "1002"]
 
 
+def test_ids_are_taken_as_the_bot_shows_them(read):
+    settings = read(TELEGRAM + 'owners = "telegram:1001"\nallow_from = "telegram:group:-1, telegram:-2"')
+    assert (settings.owners, settings.allow_from) == (["1001"], ["-1", "-2"])
+    assert read(WHATSAPP + 'owners = "whatsapp:US.1, whatsapp:15550100001"').owners == ["US.1", "15550100001"]
+    for destination in ("telegram:group:-100123", "telegram:group:-100123:7", "telegram:-100123:7"):
+        read(TELEGRAM + HOOK + f'deliver_to = "{destination}"')
+
+
 def test_variables_alone_set_a_channel_up(read):
     settings = read("", LANEWAY_CHANNELS__TELEGRAM__BOT_TOKEN="1:abc", LANEWAY_CHANNELS__TELEGRAM__OWNERS="7")
     assert (settings.polls, settings.owners) == (True, ["7"])
@@ -65,6 +73,10 @@ def test_variables_alone_set_a_channel_up(read):
         (TELEGRAM + "allow_form = []", "channels.telegram.allow_form: Unknown key. Did you mean allow_from?"),
         (TELEGRAM + 'owners = ["@ada"]', "not a numeric id"),
         (TELEGRAM + 'owners = ["*"]', "named one by one"),
+        (TELEGRAM + 'owners = ["telegram:group:-100123"]', "is a group, which belongs in allow_from"),
+        (TELEGRAM + TELEGRAM.replace("telegram", "work") + 'kind = "telegram"', "has the same bot"),
+        (TELEGRAM + 'webhook_secret = "s"\n[gateway]\npublic_url = "http://bot.example"', "only HTTPS"),
+        (WHATSAPP + '[gateway]\npublic_url = "https://bot.example/whatsapp/"', "Leave /whatsapp off"),
         (TELEGRAM.replace("telegram", "telegarm"), "Did you mean telegram?"),
         (TELEGRAM.replace("telegram", "hook") + 'kind = "telegram"', "Choose another name"),
         (WHATSAPP.replace('app_secret = "b"\n', ""), "channels.whatsapp.app_secret: It is required"),

@@ -215,7 +215,9 @@ def test_a_wrong_token_takes_down_only_its_own_channel_and_shows_nowhere(deploy,
     site = deploy(
         own_telegram.settings(bot_token=wrong, webhook_secret=None)
         | own_telegram.settings("second", kind="telegram")
-        | own_telegram.settings("third", kind="telegram", bot_token=wrong, api_base="http://127.0.0.1:1")
+        | own_telegram.settings(
+            "third", kind="telegram", bot_token=f"9{wrong}", api_base="http://127.0.0.1:1"
+        )
         | {"gateway.public_url": "https://bot.example/base/", "gateway.metrics_public": True}
     )
     replica = site.start()
