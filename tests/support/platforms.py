@@ -7,6 +7,7 @@ from tests.standins import telegram_rules, telegram_updates, whatsapp_rules
 from tests.support.waiting import until
 
 WEBHOOK_SECRET = "telegram-secret-0123456789"
+LISTED_GROUP = -4000
 # The config lists a range of ids for each role, and each test takes people whom no other has met.
 LISTED = {"owner": range(1000, 1200), "member": range(2000, 2400)}
 _numbers = {role: iter(numbers) for role, numbers in LISTED.items()} | {"stranger": itertools.count(9000)}
@@ -69,7 +70,7 @@ class Telegram:
             "api_base": self.server.url,
             "webhook_secret": WEBHOOK_SECRET,
         }
-        values |= {"owners": list(LISTED["owner"]), "allow_from": list(LISTED["member"])}
+        values |= {"owners": list(LISTED["owner"]), "allow_from": [*LISTED["member"], LISTED_GROUP]}
         return {
             f"channels.{name}.{key}": value for key, value in (values | more).items() if value is not None
         }

@@ -146,8 +146,15 @@ class Telegram(Channel[TelegramSettings]):
         return message.replaces or str(sent["message_id"])
 
     def _read(self, updates: Sequence[Any]) -> list[Event]:
-        bot = Bot(self.account, self._username)
-        return [or_malformed(partial(read_update, bot=bot), update) for update in updates]
+        return [or_malformed(self._read_one, update) for update in updates]
+
+    def _read_one(self, update: Json) -> Event:
+        message = update.get("message") or {}
+        new_id = message.get("migrate_to_chat_id")
+        if new_id and str(old_id := message["chat"]["id"]) in self.settings.allow_from:
+            fix = "It is now a supergroup. Put its new id in allow_from."
+            log.warning("group_has_a_new_id", old_id=old_id, new_id=new_id, fix=fix)
+        return read_update(update, Bot(self.account, self._username))
 
     async def _learn_username(self) -> None:
         self._username = (await self._api.call("getMe"))["username"]

@@ -9,7 +9,7 @@ from tests.standins import telegram_rules
 from tests.standins.openai_server import Pause, fail, say
 from tests.standins.platform_server import BAD_GATEWAY
 from tests.support.files import photo
-from tests.support.platforms import WEBHOOK_SECRET, wait_until_idle
+from tests.support.platforms import LISTED_GROUP, WEBHOOK_SECRET, wait_until_idle
 from tests.support.waiting import until
 
 
@@ -111,6 +111,15 @@ def test_a_group_that_became_a_supergroup_gets_its_reply(site, telegram):
     old.script(telegram_rules.migrated(new.chat))
     old.say("/help", sender=telegram.user())
     assert "/new" in new.sees()[0]
+
+
+def test_the_log_gives_the_new_id_of_a_listed_group(site, telegram):
+    replica, stranger = site.replicas[0], telegram.user("stranger")
+    listed = telegram.group(replica, chat_id=LISTED_GROUP, type="group")
+    assert "/new" in listed.ask("/help", sender=stranger)
+    for group, new_id in ((listed, -100123), (telegram.group(replica), -100456)):
+        group.deliver(group.makes.message(sender=stranger, migrate_to_chat_id=new_id))
+    assert [line["new_id"] for line in replica.log("group_has_a_new_id")] == [-100123]
 
 
 def test_an_album_is_one_turn(site, ada, model):
