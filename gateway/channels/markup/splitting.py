@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import regex
 
-from gateway.channels.markup.runs import GRAPHEME, Run, is_blank
+from gateway.channels.markup.runs import GRAPHEME, Mark, Run, is_blank
 
 _FULL_ENOUGH = 0.7
 _BLANK_LINES = regex.compile(r"[ \t\n]*\n")
@@ -63,14 +63,21 @@ class Splitter:
             return reach
         room, window = reach - start, self._text[start : reach + 2]
         for seam in ("\n\n", "\n"):
-            if (cut := window.rfind(seam, 0, room + len(seam))) >= room * _FULL_ENOUGH:
-                return start + cut
+            cut = room + len(seam)
+            while (cut := window.rfind(seam, 0, cut)) >= room * _FULL_ENOUGH:
+                if not self._ends_in_heading(start, start + cut):
+                    return start + cut
         cut = max(window.rfind(space, 0, room + 1) for space in " \t\n")
         # A long word, such as a URL, moves whole to the next piece if it has a chance of fitting there.
         if cut > 0 and (cut >= room * _FULL_ENOUGH or self._word_length(start + cut + 1) < room):
             return start + cut
         graphemes = GRAPHEME.findall(window[: room + 1])
         return reach + 1 - len(graphemes[-1]) if len(graphemes) > 1 else reach
+
+    def _ends_in_heading(self, start: int, end: int) -> bool:
+        """A heading is laid out as a bold line."""
+        line_start = start + self._text[start:end].rstrip().rfind("\n") + 1
+        return all(Mark("bold") in run.marks for run in self._slice(line_start, end, True))
 
     def _word_length(self, start: int) -> int:
         match = _SPACE.search(self._text, start, start + self._limit)

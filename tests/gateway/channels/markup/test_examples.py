@@ -137,6 +137,13 @@ def test_a_cut_prefers_blocks_then_lines_then_words():
     assert texts("aaaa bbbb cccc ddd eeeeeee", PLAIN, limit=24) == ["aaaa bbbb cccc ddd", "eeeeeee"]
 
 
+@pytest.mark.parametrize("heading", ["## Next", "**Next**", "# Part\n\n## Next"])
+def test_a_heading_stays_with_its_text(heading):
+    before, after = "a" * 75, "b " * 20 + "end"
+    first, second = texts(f"{before}\n\n{heading}\n\n{after}", PLAIN, limit=100)
+    assert (first, second.endswith(f"Next\n\n{after}")) == (before, True)
+
+
 def test_a_short_opening_does_not_get_a_message_of_its_own():
     assert len(render("Sure!\n\n" + "word " * 1500, WHATSAPP)) == 2
 
