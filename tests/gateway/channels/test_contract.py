@@ -91,10 +91,13 @@ def test_a_send_with_no_answer_is_repeated_once_and_no_more(site, phone):
     phone.say("doubtful")
     wait_until_idle(site)
     assert phone.sees(2) == ["echo: doubtful"] * 2
-    assert any(
-        line["code"] == "outcome_unknown" and line["principal"] == phone.identity
-        for replica in site.replicas
-        for line in replica.log("turn_failed")
+    # The log's line comes after the commit.
+    until(
+        lambda: any(
+            line["code"] == "outcome_unknown" and line["principal"] == phone.identity
+            for replica in site.replicas
+            for line in replica.log("turn_failed")
+        )
     )
 
 
