@@ -45,7 +45,7 @@ class Services:
 
 @asynccontextmanager
 async def open_services(
-    settings: CoreSettings, home: Path, secrets: Iterable[str] = ()
+    settings: CoreSettings, home: Path, secrets: Iterable[str] = (), *, to_restore: bool = False
 ) -> AsyncIterator[Services]:
     """`secrets` are redacted along with those in the settings."""
     secret_key = ensure_secret_key(home)
@@ -67,7 +67,9 @@ async def open_services(
         store = Store(url, settings.redis.wait_for_replicas)
         stack.push_async_callback(store.close)
         try:
-            shards = Shards(store, await open_schema(store, secret_key), settings.lanes)
+            shards = Shards(
+                store, await open_schema(store, secret_key, to_restore=to_restore), settings.lanes
+            )
         except StoreUnavailable as error:
             cause = redact(str(error.__cause__)) or "it did not answer in time"
             raise SetupError(f"Cannot use the Redis that redis.url names: {cause}") from None

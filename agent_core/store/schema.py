@@ -13,11 +13,16 @@ from agent_core.text import Json, to_json
 
 FORMAT = 1
 SHARDS_IN_A_NEW_STORE = 16
+# A field that the schema has from a restore's first write to its last.
+RESTORING = "restoring"
 log = structlog.get_logger()
 
 
-async def open_schema(store: Store, secret_key: SecretKey) -> int:
-    """Mark an empty store as ours, refuse one that we must not touch, and return its number of shards."""
+async def open_schema(store: Store, secret_key: SecretKey, *, to_restore: bool = False) -> int:
+    """Mark an empty store as ours, refuse one that we must not touch, and return its number of shards.
+
+    A restore replaces the schema, so it may open a store that has another key or is half restored.
+    """
     await _check_server(store)
     ours: Json = {
         "format": FORMAT,
@@ -34,7 +39,11 @@ async def open_schema(store: Store, secret_key: SecretKey) -> int:
             f"This store has format {schema['format']}, from a newer release; "
             f"this release reads format {FORMAT}. Upgrade Laneway."
         )
-    if schema["fingerprint"] != ours["fingerprint"]:
+    if RESTORING in schema and not to_restore:
+        raise SetupError(
+            "A restore of this store has not finished. If it was interrupted, run `laneway restore` again."
+        )
+    if schema["fingerprint"] != ours["fingerprint"] and not to_restore:
         raise SetupError(
             f"This store was set up with a different secret key. Set {VARIABLE} to that key, or "
             "replace secret.key in this home with the original. docs/operations.md covers a lost key."

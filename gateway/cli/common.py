@@ -45,13 +45,13 @@ class Invocation:
 
         return read_settings(find_home(), self.config, flags)
 
-    def with_services(self, work: Callable[[Services], Awaitable[T]]) -> T:
+    def with_services(self, work: Callable[[Services], Awaitable[T]], *, to_restore: bool = False) -> T:
         import uvloop
 
         from agent_core.services import open_services
 
         async def run() -> T:
-            async with open_services(self.settings(), find_home()) as services:
+            async with open_services(self.settings(), find_home(), to_restore=to_restore) as services:
                 return await work(services)
 
         return uvloop.run(run())
