@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli import channels, config, dead_letters, nodes, pair, serve, tokens
+from gateway.cli import backup, channels, config, dead_letters, nodes, pair, serve, tokens
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
 
 # A pretty traceback would show local variables, and secrets among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(nodes.nodes)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.add_typer(pair.app, name="pair")
 app.add_typer(tokens.app, name="token")
 app.add_typer(config.app, name="config")

@@ -1,0 +1,35 @@
+"""The kinds of key that a backup treats specially. Any other kind is copied as it is."""
+
+import re
+
+from agent_core.store.keys import Key, Slot
+
+KEY_NAME = re.compile(r"lw:\{([^{}]+)\}:([^:]+):(.*)", re.DOTALL)
+
+# These describe running processes, which a restored store does not have.
+OF_PROCESSES = {Key.MARK, Key.NODES, Key.CLAIMED, Key.LEASE}
+# A restore builds these from the queues. The times of postponed lanes travel with those lanes.
+INDEXES = {Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD}
+WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, Key.SEEN}
+WITH_NOTES = {Key.TOTALS, Key.NOTES, Key.POSTINGS}
+# What a start, a command or a stranger's knock leaves in a store that nobody has used.
+TRACES = {*OF_PROCESSES, Key.SCHEMA, Key.CODES, Key.MISSES, Key.LOCKOUT, Key.QUOTA, Key.PACE}
+# Stored under digests that only the same secret key can make again.
+SIGNED = {Key.CODES, Key.LINK}
+
+
+def pattern(kind: str = "*", name: str = "*") -> str:
+    """For SCAN, in every slot."""
+    return Slot("*").prefix + f"{kind}:{name}"
+
+
+def slot_of(key: str) -> Slot:
+    return Slot(key[key.index("{") + 1 : key.index("}")])
+
+
+def kind_of(key: str) -> str:
+    return key.partition("}:")[2].partition(":")[0]
+
+
+def id_of(key: str) -> str:
+    return key.partition("}:")[2].partition(":")[2]
