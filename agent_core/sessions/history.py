@@ -1,6 +1,6 @@
 """The checked view of a transcript that a model is given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import orjson
@@ -33,7 +33,7 @@ class History:
     def __init__(self, window: Mapping[int, str], current: str, settings: SessionSettings) -> None:
         self._settings = settings
         self._window = window
-        records: list[TurnRecord] = orjson.loads(f"[{','.join(window.values())}]")
+        records: Iterator[TurnRecord] = map(orjson.loads, window.values())
         # A retried turn's new record takes the place of its old one.
         self._views = {
             place: _view(record)
