@@ -30,7 +30,7 @@ def read_plan():
     option("--faults", type=int, default=100, help="how many to inflict")
     option("--topology", choices=TOPOLOGIES, default="single", help="the store and the replicas' roles")
     option("--kinds", nargs="+", default=(), metavar="KIND", help="only these kinds of fault")
-    option("--rate", type=float, default=60, dest="messages_per_sec", help="messages a second, at most")
+    option("--rate", type=float, default=80, dest="messages_per_sec", help="messages a second, at most")
     option("--polling", action="store_true", help="Telegram by long polling, and not by webhook")
     plan = Plan(**vars(parser.parse_args()))
     kinds = TOPOLOGIES[plan.topology].kinds

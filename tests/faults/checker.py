@@ -58,20 +58,26 @@ def _dead_letters_match(evidence):
 
     failed = [message for message in evidence.messages if message.endings and not message.answers]
     told = Counter(name(message.conversation, min(message.turn_ids, default=None)) for message in failed)
-    for conversation in evidence.conversations:
-        for sends in grouped(evidence.sends(conversation), lambda send: send.text).values():
-            if len(sends) == 2 and all(map(evidence.is_doubtful, sends)):
-                told[f"perhaps a delivery to {conversation.principal}"] += 1
-    labels = {"turn": "{id}", "chat_turn": "{principal}", "delivery": "perhaps a delivery to {principal}"}
-    listed = Counter(labels.get(row["kind"], "{id}").format(**row) for row in evidence.record.dead_letters)
-    yield from (f"a failure of {each} is no dead letter" for each in told - listed if "perhaps" not in each)
+    listed, in_doubt = Counter(), Counter()
+    for row in evidence.record.dead_letters:
+        if (row["kind"], row["code"]) == ("delivery", "outcome_unknown"):
+            in_doubt[row["principal"]] += 1
+        else:
+            listed[row["principal" if row["kind"] == "chat_turn" else "id"]] += 1
+    yield from (f"a failure of {each} is no dead letter" for each in told - listed)
     yield from (f"nobody was told of the dead letter of {each}" for each in listed - told)
     evidence.allowed["failures told and listed"] += len(failed)
+
+    evidence.allowed["replies that arrived and were listed as in doubt"] += in_doubt.total()
+    for conversation in evidence.conversations:
+        for sends in grouped(evidence.sends(conversation), lambda send: send.text).values():
+            in_doubt[conversation.principal] -= all(map(evidence.is_doubtful, sends))
+    yield from (f"a reply to {each} is listed as in doubt, and no fault explains it" for each in +in_doubt)
 
 
 def _sockets_missed_nothing(evidence):
     for name, frames in evidence.record.frames.items():
-        numbers = [0, *(frame.fields["seq"] for frame in frames if "seq" in frame.fields)]
+        numbers = [0, *(frame["seq"] for frame in frames if "seq" in frame)]
         for before, after in pairwise(numbers):
             if after != before + 1:
                 yield f"the socket of {name} got frame {after} after frame {before}"
@@ -128,8 +134,7 @@ def _one_turn_each(evidence):
         if len(message.turn_ids) > 1 or len(message.answers) > 1:
             yield f"{message.text} had the turns {sorted(message.turn_ids)} and answers {message.answers}"
     for name, frames in evidence.record.frames.items():
-        done = [each.fields for each in frames if each.fields["type"] == "done" and "seq" in each.fields]
-        counts = Counter(frame["turn_id"] for frame in done)
+        counts = Counter(each["turn_id"] for each in frames if each["type"] == "done" and "seq" in each)
         yield from (f"turn {turn} of {name} was done twice" for turn, count in counts.items() if count > 1)
 
 
@@ -208,12 +213,13 @@ def _unexplained_bubbles(evidence, text, bubbles):
 
 def _nobody_saw_anothers_text(evidence):
     record = evidence.record
+    calls = grouped(record.calls, lambda call: call.text)
     for conversation, messages in evidence.conversations.items():
         texts = [send.text for send in evidence.sends(conversation)]
-        texts += [str(frame.fields) for frame in record.frames.get(conversation.name, ())]
+        texts += [str(frame) for frame in record.frames.get(conversation.name, ())]
         texts += [answer for message in messages for answer in message.answers]
         named = set(MESSAGE.findall(" ".join(texts)))
-        named.update(*(call.conversations for message in messages for call in evidence.calls(message)))
+        named.update(*(call.conversations for each in messages for call in calls.get(each.text, ())))
         if others := named - {conversation.name}:
             yield f"{conversation.name} or its model saw text of {sorted(others)}"
     for charge in record.charges:

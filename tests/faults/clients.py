@@ -3,13 +3,12 @@
 import asyncio
 import json
 import random
-import time
 from contextlib import contextmanager, suppress
 
 import aiohttp
 
 from tests.faults.fleet import WEBHOOK_WAIT_SECS
-from tests.faults.record import ANSWER, FAILURE_NOTICE, Ending, Frame, Message
+from tests.faults.record import ANSWER, FAILURE_NOTICE, Ending, Message
 from tests.faults.snares import eventually
 from tests.support.platforms import WEBHOOK_SECRET
 
@@ -195,7 +194,7 @@ class SocketClient(Client):
 
     def _take(self, frame):
         """Whether to stay with this replica."""
-        self._frames.append(Frame(time.monotonic(), frame))
+        self._frames.append(frame)
         self._after = frame.get("seq", self._after)
         if frame["type"] == "accepted":
             message = self._by_turn[frame["turn_id"]] = self.messages[int(frame["id"][1:]) - 1]
@@ -262,7 +261,7 @@ class TelegramClient(Client):
 
 
 def _end(message, answer, code):
-    message.endings.append(Ending(time.monotonic(), answer, None if answer else code))
+    message.endings.append(Ending(answer, None if answer else code))
 
 
 @contextmanager

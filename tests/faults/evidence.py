@@ -5,6 +5,7 @@ from collections import Counter
 from tests.faults.record import ANSWER, LEASE_SECS, MODEL_TRIES, grouped
 
 POISON_DEATHS = 3
+IN_TRANSIT_SECS = 1
 
 
 class Evidence:
@@ -13,10 +14,25 @@ class Evidence:
         self.messages = list(record.messages.values())
         self.conversations = grouped(self.messages, lambda message: message.conversation)
         self._numbered = {call.number: call for call in record.calls}
-        self._calls = grouped(record.calls, lambda call: call.text)
+        standing = [call for call in record.calls if not self._died_with_a_master(call)]
+        self._calls = grouped(standing, lambda call: call.text)
         self._charges = grouped(record.charges, lambda charge: charge.text)
         self._sends = grouped(record.sends, lambda send: send.chat)
-        self.allowed = Counter()
+        self.allowed = Counter({"model calls lost with a master": len(record.calls) - len(standing)})
+
+    def _died_with_a_master(self, call):
+        """Its answer went unused, and its turn ran on writes that no replica of Redis got."""
+        cut_off = any(
+            fault.began <= call.began <= fault.loses_writes_until + IN_TRANSIT_SECS
+            for fault in self.record.faults
+            if fault.loses_writes_until
+        )
+        if not cut_off or call.spoiled:
+            return False
+        used = [f"{call.text} answered by call {call.number}" in self.record.messages[call.text].answers]
+        used += [charge.call == call.number for charge in self.record.charges]
+        used += [other.charge[0] == call.number for other in self.record.calls if other.charge]
+        return not any(used)
 
     def calls(self, message):
         return self._calls.get(message.text, [])

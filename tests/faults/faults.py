@@ -22,12 +22,13 @@ class Faults:
         self._snares, self._model, self._telegram = snares, model, telegram
         self._chance = random.Random(f"{seed} faults")
 
-    async def inflict(self, count, on_fault):
-        """In shuffled rounds, so that every kind comes before any comes again."""
+    async def inflict(self, count, messages, on_fault):
+        """Spread over the messages, and in shuffled rounds, so that no kind comes again before all have."""
         kinds = []
         while len(kinds) < count:
             kinds += self._chance.sample(self._record.planned_kinds, len(self._record.planned_kinds))
-        for kind in kinds[:count]:
+        for number, kind in enumerate(kinds[:count]):
+            await self._traffic_reaches(messages * number / count)
             fault = Fault(kind, began=time.monotonic())
             try:
                 await getattr(self, kind)(fault)
@@ -48,6 +49,7 @@ class Faults:
         await self._catch_work(fault, self._fleet.workers)
         await eventually(lambda: node.open_calls, WAIT_SECS)
         fault.caught = {"callers": node.open_calls} if node.open_calls else {}
+        fault.unseats = ()
         node.replica.process.kill()
         self._snares.release()
         await self._fleet.replace(node)
@@ -89,19 +91,21 @@ class Faults:
             fault.caught = {}
 
     async def restart_redis(self, fault):
-        await self._catch_work(fault, self._fleet.workers, unseats=True)
+        await self._catch_work(fault, self._fleet.workers)
         self._store.server.kill()
         self._snares.release()
         await asyncio.sleep(self._chance.uniform(0.2, 1.5 * LEASE_SECS))
         await asyncio.to_thread(self._store.server.start)
 
     async def fail_over(self, fault):
-        await self._catch_work(fault, self._fleet.workers, unseats=True)
+        await self._catch_work(fault, self._fleet.workers)
         # On loopback a replica is never behind. This gives the master writes that die with it.
         self._store.cut_replication()
         self._snares.release()
         await asyncio.sleep(1)
-        await asyncio.to_thread(self._store.fail_over)
+        self._store.master.kill()
+        fault.loses_writes_until = time.monotonic()
+        await asyncio.to_thread(self._store.await_new_master)
 
     async def reshard(self, fault):
         await self._catch_work(fault, self._fleet.workers)
@@ -126,6 +130,13 @@ class Faults:
         if await eventually(lambda: not self._telegram.drops_left, WAIT_SECS):
             fault.caught = {"sends": 3}
 
+    async def _traffic_reaches(self, messages):
+        """Or stands still, which the checker will report."""
+        sent = None
+        while sent != (sent := len(self._record.messages)):
+            if await eventually(lambda: len(self._record.messages) >= messages, WAIT_SECS):
+                return
+
     async def _spoiled(self, fault):
         if await eventually(self._model.has_spoiled_all, WAIT_SECS):
             fault.caught = {"calls": len(TRANSPORTS)}
@@ -137,17 +148,17 @@ class Faults:
 
     async def _pick_a_worker(self, fault):
         node = self._chance.choice(self._fleet.workers)
-        await self._catch_work(fault, [node], unseats=True)
+        await self._catch_work(fault, [node])
         return node
 
-    async def _catch_work(self, fault, nodes, unseats=False):
+    async def _catch_work(self, fault, nodes):
         """The model's call comes last, since it is the first to time out."""
         names = tuple(node.name for node in nodes)
         for spot, secs in (("send", RARE_CATCH_SECS), ("skill", RARE_CATCH_SECS), ("model", WAIT_SECS)):
             if text := await self._snares.catch(spot, names, secs):
                 fault.caught[spot] = text
         fault.began = time.monotonic()
-        fault.unseats = names if unseats else ()
+        fault.unseats = names
 
     async def _taken_over(self, fault):
         first = len(self._record.calls)

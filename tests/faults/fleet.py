@@ -36,7 +36,7 @@ class Fleet:
         """`source` is a folder with a copy of the packages, to run in place of the installed ones."""
         self.site = Deployment(home, store.url, model, SETTINGS | store.settings | settings)
         shutil.copy(Path(__file__).with_name("plugin.py"), home / "plugins" / "plugin.py")
-        self.nodes = []
+        self.nodes, self.roles = [], {}
         self._store, self._telegram = store, telegram
         self._variables = {"FAULTS_BANK_PORT": str(bank.port)}
         if source:
@@ -61,6 +61,7 @@ class Fleet:
 
     async def start(self, seat, role):
         name = f"node{next(self._numbers)}"
+        self.roles[name] = role
         environment = self.site.environment(
             FAULTS_NODE=name,
             LANEWAY_PROVIDERS__MAIN__MODEL=name,

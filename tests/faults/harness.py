@@ -70,12 +70,14 @@ def run(plan, folder, on_fault=lambda fault: None):
         async def play():
             await asyncio.gather(*(fleet.start(seat, role) for seat, role in enumerate(topology.roles)))
             count = plan.faults or len(record.planned_kinds)
-            await traffic.run_through(partial(faults.inflict, count, on_fault))
+            await traffic.run_through(partial(faults.inflict, count, plan.messages, on_fault))
 
         asyncio.run(play())
+        record.roles = fleet.roles
         record.dead_letters = fleet.site.cli("dead-letters", "list", "--limit", "1000")
         record.surprises += [f"a stand-in refused: {each}" for each in model.refusals + telegram.refusals]
         record.surprises += [f"a replica logged: {line}" for line in fleet.crashes()]
+    (folder / "record.txt").write_text(record.as_lines())
     return record
 
 

@@ -26,7 +26,6 @@ class Conversation:
 class Ending:
     """An answer, or the code of a failure."""
 
-    at: float
     answer: str | None = None
     code: str | None = None
 
@@ -93,12 +92,6 @@ class Send:
     dropped: bool = False
 
 
-@dataclass(frozen=True)
-class Frame:
-    at: float
-    fields: dict
-
-
 @dataclass
 class Fault:
     """`unseats` names the replicas that it may cost their leases. `caught` is the work that it hit."""
@@ -108,11 +101,13 @@ class Fault:
     ended: float = 0
     unseats: tuple = ()
     caught: dict = field(default_factory=dict)
+    loses_writes_until: float = 0
 
 
 @dataclass
 class Record:
     planned_kinds: tuple
+    roles: dict = field(default_factory=dict)  # of each replica, by its name
     messages: dict = field(default_factory=dict)
     calls: list = field(default_factory=list)
     charges: list = field(default_factory=list)
@@ -123,6 +118,14 @@ class Record:
     surprises: list = field(default_factory=list)  # answers that the API does not give a correct client
     dead_letters: list = field(default_factory=list)
     faults: list = field(default_factory=list)
+
+    def as_lines(self):
+        """For finding out why a check failed: search it for the message's text."""
+        timeline = sorted(
+            [*self.faults, *self.calls, *self.charges, *self.sends], key=lambda each: each.began
+        )
+        messages = [f"{text}: {message}" for text, message in self.messages.items()]
+        return "".join(f"{each}\n" for each in [*timeline, *messages, *self.dead_letters])
 
 
 def grouped(items, key):

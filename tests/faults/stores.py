@@ -69,10 +69,9 @@ class Sentinels(Store):
     def cut_replication(self):
         redis_server.cut_replication(self.master, self.replicas)
 
-    def fail_over(self):
-        """Kills the master. It comes back empty, as a replica of the one that the sentinels choose."""
+    def await_new_master(self):
+        """The dead one then comes back, as a replica of the one that the sentinels have chosen."""
         old, servers = self.master, [self.master, *self.replicas]
-        old.kill()
         redis_server.allow_replication(self.replicas)
         port = until(lambda: self._agreed_port_other_than(old.port), 90)
         self.master = next(server for server in servers if server.port == port)

@@ -1,9 +1,21 @@
 import pytest
 
+from tests.faults.checker import check
+from tests.faults.harness import Plan, run
 from tests.support import redis_server
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.mark.timeout(300)
+def test_the_promises_hold_through_a_sentinel_failover(tmp_path):
+    assert check(run(Plan(topology="sentinel", kinds=("fail_over", "kill")), tmp_path)).breaches == {}
+
+
+@pytest.mark.timeout(300)
+def test_the_promises_hold_while_a_cluster_is_resharded(tmp_path):
+    assert check(run(Plan(topology="cluster", kinds=("reshard", "kill"), faults=4), tmp_path)).breaches == {}
 
 
 def test_a_sentinel_address_leads_to_its_master(deploy, redis, tmp_path):
@@ -21,13 +33,7 @@ def test_no_script_runs_on_a_slot_whose_keys_are_split_over_two_nodes(deploy, mo
         redis_server.cluster_node(tmp_path / "b") as target,
     ):
         old, new = source.client.execute_command, target.client.execute_command
-        old(
-            "CLUSTER",
-            "MEET",
-            "127.0.0.1",
-            target.port,
-            target.client.config_get("cluster-port")["cluster-port"],
-        )
+        redis_server.meet(source, target)
         until(lambda: target.client.cluster("INFO")["cluster_state"] == "ok")
         # A client knows only the nodes that own a slot.
         for node in (new, old):
