@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 class LossyProxy:
     def __init__(self, redis_port):
-        self._redis_port = redis_port
+        self.redis_port = redis_port
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self._listener.getsockname()[1]}"
         self.lose_when = lambda request, reply: False
@@ -57,7 +57,7 @@ class LossyProxy:
                     target.sendall(data)
             _hang_up(source, target)
 
-        with client, suppress(OSError), socket.create_connection(("127.0.0.1", self._redis_port)) as server:
+        with client, suppress(OSError), socket.create_connection(("127.0.0.1", self.redis_port)) as server:
             for end in (client, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self._clients.add(client)
