@@ -51,9 +51,9 @@ class Single(Store):
 class Sentinels(Store):
     """A master, two replicas and three sentinels."""
 
-    def __init__(self, folder, wait_for_replicas=1):
+    def __init__(self, folder):
         super().__init__(folder)
-        self.settings = {"redis.wait_for_replicas": wait_for_replicas}
+        self.settings = {"redis.wait_for_replicas": 1}
 
     def _start(self):
         self.master, *self.replicas = (

@@ -30,7 +30,8 @@ def breaches_with(edits, kind, folder):
 
 
 def test_without_the_fence_a_woken_replica_corrupts_a_conversation(tmp_path):
-    assert "in order" in breaches_with(NO_FENCE, "pause", tmp_path)
+    # Which of the two depends on whether a client sees the second answer, or only the history does.
+    assert breaches_with(NO_FENCE, "pause", tmp_path).keys() & {"in order", "once"}
 
 
 def test_without_dedupe_a_copy_starts_a_second_turn(tmp_path):
