@@ -5,6 +5,7 @@ import time
 import structlog
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.utils import ClientDisconnected
 
 from agent_core.errors import LanewayError, RateLimited, Unauthorized
 from agent_core.telemetry.metrics import Metrics
@@ -36,7 +37,7 @@ class Refusals:
 
         try:
             return await self._app(scope, receive, observe)
-        except ClientDisconnect:
+        except (ClientDisconnect, ClientDisconnected):
             return None
         except LanewayError as error:
             refusal = self._escalate(error, scope)
