@@ -36,6 +36,7 @@ class Lease:
         self._tasks = tasks
         self._writing = asyncio.Lock()
         self._writes = 0
+        self._unreplicated: dict[str, Json] = {}
         self._text: list[str] = []
         self._text_timer: asyncio.TimerHandle | None = None
 
@@ -104,6 +105,10 @@ class Lease:
         # One write at a time and numbered, so that text keeps its order and a resent write is dropped.
         async with self._writing:
             self._writes += 1
+            self._unreplicated.update(entries)
+            if replicated:
+                # A failover may have lost earlier entries, and a mark means nothing without its step.
+                entries, self._unreplicated = self._unreplicated, {}
             number, live = self._writes, self._take_text()
             write = partial(self._claims.record, self.claim, number, live, entries, frames, replicated)
             self.heed(await self._persist(write))
