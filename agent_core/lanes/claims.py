@@ -116,6 +116,7 @@ class Claims:
                 FINISH,
                 self._shards.of_lane(claim.job.lane),
                 **_held(claim),
+                replicated=True,
                 live=live and to_json(live),
                 status=outcome.status,
                 result=to_json(outcome.result),

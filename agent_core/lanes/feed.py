@@ -67,7 +67,9 @@ class Feed:
         while self._unread:
             frame = orjson.loads(self._unread[0])
             follows = frame["seq"] - 1 if "seq" in frame else frame.pop("after")
-            if follows > self.position:
+            # A hint goes out before Redis's replicas have its frame, and a failover reuses the number.
+            unconfirmed = "seq" in frame and follows == self.position and self._shards.store.wait_for_replicas
+            if follows > self.position or unconfirmed:
                 self.behind = True
                 break
             self._unread.popleft()
@@ -84,7 +86,7 @@ class Feed:
         overtaken = len(self._unread)
         try:
             newest, page = await self._shards.run(
-                REPLAY, slot, lane=self._lane, after=self.position, limit=REPLAY_PAGE
+                REPLAY, slot, replicated=True, lane=self._lane, after=self.position, limit=REPLAY_PAGE
             )
         except StoreUnavailable:
             await asyncio.sleep(BUSY_POLL_SECS)
@@ -98,8 +100,10 @@ class Feed:
         gap = [GAP] if resumes_after != self.position else []
         self.position = resumes_after + len(frames)
         self.behind |= self.position < newest
-        # Hints from before the read add nothing, and one from a store since wiped would never be reached.
+        # Hints from before the read add only text, and one from a store since wiped would never be reached.
         for _ in range(overtaken):
+            if orjson.loads(self._unread[0]).get("after") == self.position:
+                break
             self._unread.popleft()
         return gap + frames
 

@@ -9,13 +9,12 @@ import orjson
 from agent_core.errors import KeyReused, LanewayError, NotFound, QueueFull
 from agent_core.lanes.backlog import Backlog
 from agent_core.lanes.claims import parse_claim
-from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Claim, Job, NewJob, QueueMode, Status
+from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Claim, Job, NewJob, QueueMode, Status, pair_up
 from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import sequels, spec_of
 from agent_core.store.keys import Key
 from agent_core.store.scripts import Script
-from agent_core.store.store import outlast_outage
 from agent_core.text import Json, to_json
 
 ACCEPT = Script(__package__, "accept", "frames", "queue", "ending", "starting")
@@ -110,27 +109,22 @@ class Lanes:
         )
         return receipt, parse_claim(briefing, fence) if fence and briefing else None
 
-    async def confirm(self, lane: str, job_id: str) -> bool:
-        """For one who hears of a job by its frames: waits for the replicas. False if a failover lost it."""
-        if not self._shards.store.wait_for_replicas:
-            return True
-        slot = self._shards.of_lane(lane)
-        return bool(
-            await outlast_outage(lambda: self._shards.run(CONFIRM, slot, replicated=True, job=job_id))
-        )
-
     async def find(self, job_id: str) -> Job | None:
         if (slot := self._shards.of_job(job_id)) is None:
             return None
         fields = await self._shards.store.call(lambda client: client.hgetall(slot.key(Key.JOB, job_id)))
-        return Job.parse(job_id, cast(dict[str, str], fields)) if fields else None
+        job = Job.parse(job_id, cast(dict[str, str], fields)) if fields else None
+        if job and job.result and self._shards.store.wait_for_replicas:
+            confirmed = pair_up(await self._shards.run(CONFIRM, slot, replicated=True, job=job_id))
+            return Job.parse(job_id, confirmed) if confirmed else None
+        return job
 
     async def stop(self, lane: str, job_id: str) -> None:
         await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)
 
-    async def peek(self, lane: str, speaker: str = "") -> LaneState:
+    async def peek(self, lane: str, speaker: str = "", *, replicated: bool = False) -> LaneState:
         first, first_speaker, mode, queued, held, messages, position = await self._shards.run(
-            PEEK, self._shards.of_lane(lane), lane=lane, speaker=speaker
+            PEEK, self._shards.of_lane(lane), replicated=replicated, lane=lane, speaker=speaker
         )
         chosen = QueueMode(mode) if mode else None
         return LaneState(first, first_speaker, chosen, bool(held), queued - held, messages, position)

@@ -56,7 +56,7 @@ async def chat_socket(edge: Edge, socket: WebSocket) -> None:
 async def _converse(edge: Edge, socket: WebSocket, caller: Caller, session: str, after: int | None) -> None:
     conversation = conversation_of(caller.principal.name, session)
     async with edge.runtime.feeds.open(conversation) as feed:
-        state = await edge.runtime.services.lanes.peek(conversation)
+        state = await edge.runtime.services.lanes.peek(conversation, replicated=True)
         feed.position = state.position if after is None else after
         feed.behind |= feed.position != state.position
         greeting = {
@@ -108,13 +108,8 @@ class _Connection:
 
     async def _forward(self, feed: Feed) -> None:
         open_turns: set[str | None] = set()
-        lanes = self._edge.runtime.services.lanes
         while True:
             for frame in await feed.read(BUSY_POLL_SECS if open_turns else IDLE_POLL_SECS):
-                if frame["type"] == "accepted" and not await lanes.confirm(
-                    self._conversation, frame["turn_id"]
-                ):
-                    continue
                 await self._send(frame)
                 (open_turns.discard if frame["type"] in STATUS_OF_LAST_FRAME else open_turns.add)(
                     frame.get("turn_id")

@@ -1,2 +1,2 @@
 #!lua flags=allow-oom
-return call('EXISTS', key.job(args.job))
+return call('HGETALL', key.job(args.job))

@@ -1,4 +1,4 @@
-#!lua flags=no-writes
+#!lua flags=allow-oom
 -- Returns {first job, its speaker, the asker's mode, jobs queued, whether the lane is held,
 -- messages in the log, position of the frames}.
 local lane = args.lane

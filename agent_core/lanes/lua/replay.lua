@@ -1,4 +1,4 @@
-#!lua flags=no-writes
+#!lua flags=allow-oom
 -- Returns {position, up to `args.limit` of the oldest stored frames past `args.after`, newest first}.
 local at = position(args.lane)
 local missed = math.min(at - args.after, call('LLEN', key.frames(args.lane)))
