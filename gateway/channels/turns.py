@@ -10,6 +10,7 @@ from agent_core.lanes.lease import Lease
 from agent_core.runtime import Runtime
 from agent_core.store.store import outlast_outage
 from agent_core.turn.commands import done_frame, parse_command
+from agent_core.turn.replying import final_reply
 from gateway.channels.admission import Admission
 from gateway.channels.attachments import Attachments
 from gateway.channels.hearing import Hearing
@@ -47,7 +48,9 @@ class ChatTurns:
         async with hearing.presence.shown():
             if not await hearing.begin():
                 return Outcome(done_frame(""))
-            return await self._turns.run(lease, acting, hearing)
+            outcome = await self._turns.run(lease, acting, hearing)
+        # Only now is the id known of a preview that was on its way as the answer ended.
+        return replace(outcome, then=final_reply(lease, outcome.result))
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
         return self._turns.cut_short(lease, reason)

@@ -76,6 +76,21 @@ def test_one_replica_polls_and_another_takes_over_its_updates_and_its_preview(de
     assert len(phone.shown()) == 2
 
 
+def test_an_answer_that_ends_while_its_preview_is_on_the_way_replaces_it(deploy, model, own_telegram):
+    site = deploy(own_telegram.settings())
+    replica = site.start()
+    phone, pause = own_telegram.phone(replica), Pause()
+    model.on("tell me", say("Half", pause, " and half."))
+    preview = phone.hold()
+    phone.say("tell me")
+    preview.reached()
+    pause.release()
+    until(lambda: replica.metric("model_calls_total"))
+    preview.release()
+    wait_until_idle(site)
+    assert phone.sees() == ["Half and half."]
+
+
 @pytest.mark.slow
 def test_a_polled_update_is_confirmed_only_once_it_is_stored(deploy, redis, own_telegram):
     site = deploy(SHORT_LEASE | own_telegram.settings(webhook_secret=None))
