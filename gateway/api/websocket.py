@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from pydantic import BaseModel, Field
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketDisconnected
 
 from agent_core.errors import InvalidInput, LanewayError, NotFound, Unauthorized
 from agent_core.identity.principals import Scope
@@ -102,8 +102,8 @@ class _Connection:
         try:
             async with asyncio.timeout(SEND_SECS):
                 await self._socket.send_text(to_json(frame))
-        except TimeoutError:
-            # A reader this slow is dropped, and can catch up with `after`.
+        except (TimeoutError, WebSocketDisconnected):
+            # A reader this slow, or one that the other task has found gone, can catch up with `after`.
             raise WebSocketDisconnect from None
 
     async def _forward(self, feed: Feed) -> None:
