@@ -61,8 +61,8 @@ class Nanobot(Target):
 
 
 class Laneway(Target):
-    def __init__(self, site, replica, redis):
-        self.site, self.replica, self.redis = site, replica, redis
+    def __init__(self, site, replica, redis, model_url):
+        self.replica, self.redis, self.model_url = replica, redis, model_url
         super().__init__(replica.url, replica.process, site.user(replica).headers)
         self.processes["redis"] = redis.process
 
@@ -101,7 +101,7 @@ class Rig(ExitStack):
 
     def laneway(self, settings=None, arguments=(), **model):
         site, redis = self.site(settings, **model)
-        return Laneway(site, site.start(*arguments), redis)
+        return Laneway(site, site.start(*arguments), redis, self.outside_url)
 
     def relay(self, **model):
         port = free_port()

@@ -4,6 +4,9 @@ import asyncio
 import time
 from collections import Counter
 from statistics import median
+from urllib.parse import urlsplit
+
+import psutil
 
 from tests.bench.cost import ROUNDS
 from tests.bench.load import Figure, converse, each_of, names, p99, ratio, socket_after_a_turn, with_client
@@ -130,21 +133,26 @@ def flood(rig):
 
     def send(numbers):
         with_client(lambda http: each_of(numbers, 64, lambda number: post(http, number)))
-        return resident_bytes(laneway.replica.process), laneway.redis.client.info()["used_memory"]
+        return resident_bytes(laneway.replica.process), laneway.redis.client.dbsize()
 
     filled = rig.count(10_000)
     before, after = send(range(filled)), send(range(filled, 6 * filled))
     assert set(statuses) == {202, 429}
     yield Figure("Flood, messages taken with room for 5,010", statuses[202], "")
     yield Figure("  memory after 50,000 more refusals", after[0] / before[0], "times", 1.05)
-    yield Figure("  Redis's memory", after[1] / before[1], "times", 1.05)
+    yield Figure("  more keys in Redis", after[1] - before[1], "", 2)
 
 
 def _state(laneway):
-    """Tasks are sampled, since a timer may have a few running at any one moment."""
+    """Timers start a few tasks, and the pool for the model is as large as the last few seconds needed."""
+    model_port = urlsplit(laneway.model_url).port
+    peers = [
+        each.raddr for each in psutil.Process(laneway.replica.process.pid).net_connections() if each.raddr
+    ]
+    pooled = sum(peer.port == model_port for peer in peers)
     return {
         "bytes": resident_bytes(laneway.replica.process),
         "tasks": min(laneway.replica.metric("tasks") for _ in range(3)),
-        "files": laneway.replica.metric("process_open_fds"),
+        "files": laneway.replica.metric("process_open_fds") - pooled,
         "connections": laneway.redis.client.info("clients")["connected_clients"],
     }

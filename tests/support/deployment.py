@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from agent_core.identity.principals import Grant, Role
 from agent_core.identity.tokens import Tokens
 from agent_core.store.embedded import EmbeddedRedis
 from agent_core.store.store import Store
+from agent_core.telemetry.logs import GATHER_SECS
 from tests.standins.openai_server import API_KEY, MODEL
 from tests.support.waiting import until
 
@@ -133,8 +135,13 @@ class Replica:
         self.port = self.http.base_url.port
         return self
 
+    def log_text(self):
+        # After each write the log gathers lines for a moment.
+        time.sleep(max(0, self.log_file.stat().st_mtime + 3 * GATHER_SECS - time.time()))
+        return self.log_file.read_text()
+
     def log(self, event=None):
-        lines = self.log_file.read_text().splitlines(keepends=True)
+        lines = self.log_text().splitlines(keepends=True)
         entries = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("\n")]
         return [entry for entry in entries if event in (None, entry["event"])]
 
@@ -159,6 +166,7 @@ class Replica:
     def close(self, gently):
         """Only an orderly stop takes the embedded Redis with it."""
         self.http.close()
+        self.log_text()
         if gently:
             with suppress(subprocess.TimeoutExpired):
                 self.stop()

@@ -70,7 +70,7 @@ def test_retries_are_bounded_and_the_providers_words_reach_only_the_log(user, mo
         lambda: [line for line in user.replica.log("turn_failed") if line["turn_id"] == reply.json()["id"]]
     )
     assert "org-private with [redacted]" in failures[0]["cause"]
-    assert API_KEY not in user.replica.log_file.read_text()
+    assert API_KEY not in user.replica.log_text()
 
 
 def test_a_stall_is_retried_and_refused_parameters_are_adapted(deploy, model):

@@ -52,7 +52,7 @@ def test_a_turns_log_lines_carry_its_id_and_not_its_text(user, model):
     turn = user.post("confidential").json()["id"]
     events = lambda: [line["event"] for line in user.replica.log() if line.get("turn_id") == turn]  # noqa: E731
     until(lambda: events() == ["skill_called", "turn_ended"])
-    assert "confidential" not in user.replica.log_file.read_text()
+    assert "confidential" not in user.replica.log_text()
 
 
 def test_an_exposed_gateway_keeps_its_details_and_its_pairing_code_to_itself(deploy):

@@ -37,7 +37,7 @@ def test_a_chat_as_a_zeroclaw_client_holds_it(user, model):
     }
     with user.socket(f"session_id=s&token={user.token}", additional_headers={}) as socket:
         assert (socket.greeting["resumed"], socket.greeting["message_count"]) == (True, 2)
-    assert user.token not in user.replica.log_file.read_text()
+    assert user.token not in user.replica.log_text()
 
 
 def test_a_dropped_client_replays_what_it_missed_on_another_replica(user, elsewhere, model):

@@ -240,4 +240,4 @@ def test_a_wrong_token_takes_down_only_its_own_channel_and_shows_nowhere(deploy,
     assert [row["status"] for row in statuses.values()] == ["down", "ok", "down"]
     assert "Cannot connect" in statuses["third"]["error"]
     assert own_telegram.server.webhook["url"] == "https://bot.example/base/telegram/second"
-    assert wrong not in replica.log_file.read_text() + str(statuses)
+    assert wrong not in replica.log_text() + str(statuses)
