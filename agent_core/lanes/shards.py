@@ -27,7 +27,7 @@ def _root(lane: str) -> str:
 class Shards:
     def __init__(self, store: Store, count: int, settings: LaneSettings) -> None:
         self.store = store
-        self.slots = [shard_slot(shard) for shard in range(count)]
+        self.slots = [shard_slot(shard, count) for shard in range(count)]
         self._limits: dict[str, Any] = {
             "lease_ms": round(settings.lease_secs * 1000),
             "retention_secs": settings.retention_secs,

@@ -1,9 +1,13 @@
 """The name of every key and channel. Lua scripts get theirs from here too."""
 
+from binascii import crc_hqx
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
+from itertools import count
 from urllib.parse import quote
+
+HASH_SLOTS = 16384
 
 
 class Key(StrEnum):
@@ -85,8 +89,12 @@ class Slot:
 IDENTITY = Slot("identity")
 
 
-def shard_slot(shard: int) -> Slot:
-    return Slot(address("shard", str(shard)))
+def shard_slot(shard: int, shards: int) -> Slot:
+    """Its tag hashes into its own part of Cluster's slots, so that masters get equal numbers of shards."""
+    tags = (address("shard", f"{shard}.{salt}") for salt in count())
+    return Slot(
+        next(tag for tag in tags if crc_hqx(tag.encode(), 0) % HASH_SLOTS * shards // HASH_SLOTS == shard)
+    )
 
 
 def memory_slot(principal: str) -> Slot:

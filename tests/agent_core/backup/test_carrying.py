@@ -37,6 +37,9 @@ def test_everything_goes_from_the_embedded_store_to_a_cluster_and_back(deploy, m
     with scenario.telegram_server() as telegram:
         first = site("first", telegram, None)
         known = scenario.fill(first, model, telegram)
+        spreader = first.user(first.replicas[0], name="spreader")
+        for number in range(16):
+            spreader.ask("/help", session=str(number))
         first.cli("backup", there)
         first.replicas[0].stop()
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.faults import stores
 from tests.faults.checker import check
 from tests.faults.harness import Plan, run
 from tests.support import redis_server
@@ -16,6 +17,16 @@ def test_the_promises_hold_through_a_sentinel_failover(tmp_path):
 @pytest.mark.timeout(300)
 def test_the_promises_hold_while_a_cluster_is_resharded(tmp_path):
     assert check(run(Plan(topology="cluster", kinds=("reshard", "kill"), faults=4), tmp_path)).breaches == {}
+
+
+def test_each_master_of_a_cluster_gets_its_share_of_the_shards(deploy, tmp_path):
+    with stores.Cluster(tmp_path / "cluster") as cluster:
+        site = deploy(redis_url=cluster.url)
+        user = site.user(site.start(), name="sender")
+        for number in range(100):
+            user.ask("/help", session=str(number))
+        shards = [{key.split("}")[0] for key in each.client.keys("*:lane:*")} for each in cluster.masters]
+        assert sorted(map(len, shards)) in ([5, 5, 6], [4, 6, 6])
 
 
 def test_a_sentinel_address_leads_to_its_master(deploy, redis, tmp_path):
