@@ -859,7 +859,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: Redis is away or full, or too many messages are waiting.
+          description: Redis is away or full.
           content:
             application/json:
               schema:

@@ -73,7 +73,7 @@ class StoreFull(StoreUnavailable):
     code = "store_full"
 
 
-class Overloaded(StoreUnavailable):
+class Overloaded(Unavailable):
     code = "overloaded"
 
 

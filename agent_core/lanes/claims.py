@@ -104,6 +104,7 @@ class Claims:
             MERGE,
             self._shards.of_lane(claim.job.lane),
             **_held(claim),
+            replicated=True,
             step=step,
             modes={mode.value: True for mode in modes},
             most=MAX_MERGED,

@@ -15,9 +15,12 @@ from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import sequels, spec_of
 from agent_core.store.keys import Key
 from agent_core.store.scripts import Script
+from agent_core.store.store import outlast_outage
 from agent_core.text import Json, to_json
 
-ACCEPT = Script(__package__, "accept", "frames", "queue", "ending", "starting")
+_ACCEPT_FILES = ("accept", "frames", "queue", "ending", "starting")
+ACCEPT = Script(__package__, *_ACCEPT_FILES)
+ACCEPT_WHEN_FULL = Script(__package__, *_ACCEPT_FILES, flags="allow-oom")
 STOP = Script(__package__, "stop", "frames", "queue", "ending")
 PEEK = Script(__package__, "peek")
 CONFIRM = Script(__package__, "confirm")
@@ -62,16 +65,17 @@ class Lanes:
         refusal: LanewayError | None = None,
         *,
         capped: bool = False,
+        script: Script = ACCEPT,
     ) -> tuple[Receipt, Claim | None]:
         """With `fence`, a free lane is claimed too. `refusal` is raised unless the job joins its twin.
 
-        New work from outside is `capped` by the backlog. What follows from accepted work is not.
+        New work from outside is `capped` by the backlog.
         """
         if refusal and not job.dedupe:
             raise refusal
         offer = partial(
             self._shards.run,
-            ACCEPT,
+            script,
             self._shards.of_lane(job.lane),
             replicated=True,
             new=spec_of(job, self._shards),
@@ -108,6 +112,10 @@ class Lanes:
             position=position,
         )
         return receipt, parse_claim(briefing, fence) if fence and briefing else None
+
+    async def accept_sequel(self, job: NewJob) -> None:
+        """For what follows from accepted work, which no outage and no full Redis may turn away."""
+        await outlast_outage(lambda: self.accept(job, script=ACCEPT_WHEN_FULL))
 
     async def find(self, job_id: str) -> Job | None:
         if (slot := self._shards.of_job(job_id)) is None:

@@ -6,7 +6,6 @@ from agent_core.lanes.jobs import Dedupe, NewJob, Outcome, last_frame_for
 from agent_core.lanes.lanes import Lanes
 from agent_core.lanes.lease import Lease
 from agent_core.lanes.settings import LaneSettings
-from agent_core.store.store import outlast_outage
 
 
 class Relay:
@@ -17,7 +16,7 @@ class Relay:
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
         once = Dedupe(lease.job.id, None, self._settings.dead_letter_retention_secs)
         job = NewJob(owner=owner, dedupe=once, **lease.job.payload)
-        await outlast_outage(lambda: self._lanes.accept(job))
+        await self._lanes.accept_sequel(job)
         return Outcome({"type": "done", "full_response": ""})
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:

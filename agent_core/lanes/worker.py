@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from agent_core.errors import LanewayError, StoreUnavailable
+from agent_core.errors import LanewayError, StoreFull, StoreUnavailable
 from agent_core.identity.principals import Principal
 from agent_core.lanes.claims import Claims, Haul, new_fence
 from agent_core.lanes.jobs import Claim, NewJob
@@ -51,12 +51,15 @@ class Worker:
         self._metrics = metrics
         self._room = Room(settings, self._on_wake)
         self._settings = settings
-        self.capacity = 0
         metrics.capacity.set_function(lambda: self.capacity)
         self._has_suspect = False
         self._claiming = False
         self._wakes = {slot.prefix: asyncio.Event() for slot in shards.slots}
         self._jobs = Tasks()
+
+    @property
+    def capacity(self) -> int:
+        return self._settings.max_in_flight if self._claiming else 0
 
     async def submit(self, job: NewJob, refusal: LanewayError | None = None) -> Submission:
         """Store the job. With room to spare, claim its lane in the same round trip."""
@@ -74,14 +77,21 @@ class Worker:
         fence, claim = new_fence(), None
         try:
             receipt, claim = await self._lanes.accept(job, fence, None, capped=True)
+        except StoreFull:
+            raise
         except (StoreUnavailable, asyncio.CancelledError):
-            # The script may have run all the same, and its claim would sit out a lease.
-            self._jobs.spawn(self._runner.hand_back(job.lane, fence, untried=True))
+            self._jobs.spawn(self._undo_claim(job.lane, fence))
             raise
         finally:
             if claim is None:
                 self._room.leave(job.owner.name)
         return Submission(receipt, self._start(claim, job.owner) if claim else None)
+
+    async def _undo_claim(self, lane: str, fence: str) -> None:
+        """A script that gave no answer may have run all the same, and its claim would sit out a lease."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._settings.lease_secs):
+                await self._runner.hand_back(lane, fence, untried=True)
 
     async def mind_leases(self, hints: Hints) -> None:
         with hints.listen(Channel.WAKE, self._on_wake), hints.listen(Channel.STOP, self._runner.on_stop_hint):
@@ -89,7 +99,6 @@ class Worker:
 
     def start_claiming(self) -> None:
         self._claiming = True
-        self.capacity = self._settings.max_in_flight
         for slot in self._shards.slots:
             self._jobs.keep_running(partial(self._serve_shard, slot))
 

@@ -27,7 +27,7 @@ class Key(StrEnum):
     LOG = auto()  # by the job and fence that began it; list of records, only appended to
     JOB = auto()  # by job; hash
     JOURNAL = auto()  # by job; hash of what a takeover needs
-    SEEN = auto()  # by the digest of lane and idempotency key; the first job's id, or a subject's version
+    SEEN = auto()  # by the digest of lane and idempotency key; a job's id, and for a subject its version
     CLAIMED = auto()  # by worker; hash: its last claim, should the reply be lost
     WAITING = auto()  # sorted set: queued job -> when it was accepted
     LOAD = auto()  # hash: principal -> how many of the queued jobs are its own

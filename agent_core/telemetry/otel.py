@@ -1,22 +1,38 @@
 """The OpenTelemetry SDK behind traces.py: batches of spans, sent from a thread as OTLP over HTTP."""
 
+import logging
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from opentelemetry import context, trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.sdk.environment_variables import (
+    OTEL_EXPORTER_OTLP_HEADERS,
+    OTEL_EXPORTER_OTLP_TRACES_HEADERS,
+)
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import TraceIdRatioBased
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
+from opentelemetry.util.re import parse_env_headers
 
-from agent_core.errors import LanewayError
+from agent_core.errors import LanewayError, SetupError
 from agent_core.telemetry.traces import Span
 
 PATH = "/v1/traces"
 EXPORT_SECS = 2
 W3C = TraceContextTextMapPropagator()
+
+
+def _check_headers() -> None:
+    """The SDK would print a malformed one, with the key in it."""
+    logging.getLogger(parse_env_headers.__module__).disabled = True
+    for variable in (OTEL_EXPORTER_OTLP_HEADERS, OTEL_EXPORTER_OTLP_TRACES_HEADERS):
+        entries = filter(str.strip, os.environ.get(variable, "").split(","))
+        if not all(parse_env_headers(entry, liberal=True) for entry in entries):
+            raise SetupError(f"Write {variable} as name=value, with commas between headers.")
 
 
 class _Span(Span):
@@ -33,8 +49,9 @@ class _Span(Span):
 
 class Exporting:
     def __init__(self, endpoint: str, sample_ratio: float, replica: str, version: str) -> None:
+        _check_headers()
         service = {"service.name": "laneway", "service.version": version, "service.instance.id": replica}
-        # By the trace's id alone, so that replicas agree, and a caller's flag decides nothing.
+        # By the trace's id alone, so that replicas agree. A caller's sampled flag is ignored.
         self._provider = TracerProvider(TraceIdRatioBased(sample_ratio), Resource.create(service))
         url = endpoint.rstrip("/").removesuffix(PATH) + PATH
         self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(url, timeout=EXPORT_SECS)))

@@ -75,7 +75,7 @@ OPERATIONS = [
             408: Answer("The request did not arrive in time."),
             413: Answer("The body is over 4 MiB."),
             429: Answer("Too many events were refused, or this address sent too many bad signatures."),
-            503: Answer("Redis is away or full, or too many messages are waiting."),
+            503: Answer("Redis is away or full."),
         },
         parameters=[
             Parameter("name", "path", "The NAME of a [hooks.NAME] table.", required=True),

@@ -10,7 +10,6 @@ from agent_core.lanes.lanes import Lanes
 from agent_core.lanes.lease import Lease
 from agent_core.media.errors import Unusable
 from agent_core.safety.untrusted import as_untrusted
-from agent_core.store.store import outlast_outage
 from agent_core.text import Json, shorten
 from agent_core.turn.companion import Companion
 from agent_core.turn.entries import heard
@@ -111,7 +110,7 @@ class Hearing(Companion):
 
     async def _tell(self, text: str) -> None:
         once = Dedupe(f"{self._lease.job.id} {text}", None, TELL_ONCE_SECS)
-        await outlast_outage(lambda: self._lanes.accept(self._reply.saying(text).job(self._owner, once)))
+        await self._lanes.accept_sequel(self._reply.saying(text).job(self._owner, once))
 
 
 def _not_read(told: str) -> str:

@@ -9,7 +9,15 @@ import structlog
 
 from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Reply
-from agent_core.errors import LanewayError, NotFound, QueueFull, RateLimited, StoreUnavailable, TryLater
+from agent_core.errors import (
+    LanewayError,
+    NotFound,
+    Overloaded,
+    QueueFull,
+    RateLimited,
+    StoreUnavailable,
+    TryLater,
+)
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import Dedupe, Merging, NewJob
 from agent_core.runtime import Runtime
@@ -54,8 +62,8 @@ class Intake:
         if isinstance(event, Ignored):
             return event.reason
         if isinstance(event, Undelivered):
-            submission = await self._runtime.worker.submit(undelivered_job(line, event))
-            return "duplicate" if submission.receipt.joined else "undelivered"
+            receipt, _ = await self._services.lanes.accept(undelivered_job(line, event))
+            return "duplicate" if receipt.joined else "undelivered"
         outcome = await self._store_message(line, event)
         if outcome in ("accepted", "refused") or event.tap:
             self._acknowledgements.spawn(_acknowledge(line, event))
@@ -134,7 +142,7 @@ class Intake:
         )
 
     async def _refuse(self, job: NewJob, error: TryLater, message_id: str) -> str:
-        until = UNTIL_THERE_IS_ROOM if isinstance(error, RateLimited) else ""
+        until = UNTIL_THERE_IS_ROOM if isinstance(error, RateLimited | Overloaded) else ""
         reply = Reply.parse(job.payload["reply"]).saying(
             NOT_ANSWERED.format(cause=error.message, until=until)
         )

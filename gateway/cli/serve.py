@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from agent_core.config.loading import find_home
+from agent_core.errors import StoreFull
 from agent_core.identity.principals import FIRST_OWNER, Grant
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
 
@@ -57,7 +59,10 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
     paragraphs = [f"Laneway is serving on {url}"]
     code = None
     if takes_callers and not edge.vitals.paired and not edge.settings.exposed:
-        code = await edge.runtime.services.pairing.open(Grant.of(FIRST_OWNER))
+        # A replica must still start on a full Redis, to work off its queues.
+        with suppress(StoreFull):
+            code = await edge.runtime.services.pairing.open(Grant.of(FIRST_OWNER))
+    if code:
         secret = ' -H "X-Webhook-Secret: $SECRET"' if edge.settings.webhook_secret else ""
         message = "Hello" if edge.runtime.model else "/help"
         paragraphs.append(FIRST_STEPS.format(code=code, url=url, secret=secret, message=message))

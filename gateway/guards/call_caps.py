@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from agent_core.errors import RateLimited, Unavailable
+from agent_core.errors import Overloaded, RateLimited
 from agent_core.identity.tokens import Caller
 from gateway.settings import GatewaySettings
 
@@ -27,9 +27,7 @@ class CallCaps:
                 retry_after=RETRY_AFTER_SECS,
             )
         if self.open >= self._settings.max_open_calls:
-            raise Unavailable(
-                "This replica has too many calls open.", code="overloaded", retry_after=RETRY_AFTER_SECS
-            )
+            raise Overloaded("This replica has too many calls open.", retry_after=RETRY_AFTER_SECS)
         self.open += 1
         self._by_principal[name] += 1
         try:

@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 
 from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Reply
-from agent_core.errors import Forbidden, LanewayError, Overloaded, StoreUnavailable, TryLater, Unauthorized
+from agent_core.errors import Forbidden, LanewayError, StoreUnavailable, TryLater, Unauthorized
 from agent_core.identity.principals import Principal, Role, Scope
 from agent_core.identity.quota import Charge
 from agent_core.identity.tokens import Caller, digest_of
@@ -67,10 +67,10 @@ class Gate:
             submission = await self._runtime.chat.send(
                 caller.principal, message, self._settings.idempotency_ttl_secs, refusal
             )
-        except LanewayError as error:
-            # In an outage the message may have been stored, and a refund would only add a wait.
-            if isinstance(error, Overloaded) or not isinstance(error, StoreUnavailable):
-                await self._refund(caller, charge)
+        except StoreUnavailable:
+            raise
+        except LanewayError:
+            await self._refund(caller, charge)
             raise
         if submission.receipt.joined:
             self._runtime.metrics.duplicates.inc()

@@ -1,9 +1,12 @@
 """What a turn costs: beside the floor and the peer, as a session ages, and in Redis's memory."""
 
+import time
 from collections import Counter
 from statistics import median
 
-from tests.bench.load import Figure, converse, names, ratio
+from tests.bench.load import Figure, converse, each_of, names, ratio, with_client
+from tests.bench.updates import post_update, telegram_settings
+from tests.support.waiting import until
 
 ROUNDS = 5
 # The history in a prompt grows from 50 turns to 100 and is then halved, so its cost has this period.
@@ -64,9 +67,26 @@ def memory(rig):
     """Redis's bytes for a turn and for a conversation."""
     laneway, count, turns = rig.laneway(), rig.count(500), 20
     converse(laneway, names("session", count), turns)
-    client, by_kind = laneway.redis.client, Counter()
-    for key in client.scan_iter("lw:{shard*", 1000):
-        by_kind[key.split(":")[3]] += client.memory_usage(key, samples=0) or 0
+    by_kind = _bytes_by_kind(laneway)
     yield Figure("Redis, transcript of a turn", by_kind["log"] / count / turns, "bytes")
     yield Figure("Redis, more for a day", sum(by_kind[kind] for kind in KEPT_A_DAY) / count / turns, "bytes")
     yield Figure("Redis, a conversation's own record", by_kind["lane"] / count, "bytes")
+
+
+def chat(rig):
+    """A Telegram turn, with its typing and its delivery."""
+    laneway = rig.laneway(telegram_settings(rig) | {"channels.telegram.sends_per_second": 10_000})
+    count, before = rig.count(3000), laneway.cpu()
+    with_client(lambda http: each_of(range(count), 32, lambda _: post_update(http, laneway)))
+    until(lambda: time.sleep(0.5) or laneway.replica.metric("turns_total", kind="delivery") == count, 120)
+    for name, secs in laneway.cpu().items():
+        yield Figure(f"A Telegram turn, CPU of the {name}", (secs - before[name]) * 1000 / count, "ms")
+    by_kind = _bytes_by_kind(laneway)
+    yield Figure("  in Redis for a day or two", sum(by_kind[kind] for kind in KEPT_A_DAY) / count, "bytes")
+
+
+def _bytes_by_kind(laneway):
+    client, by_kind = laneway.redis.client, Counter()
+    for key in client.scan_iter("lw:{shard*", 1000):
+        by_kind[key.split(":")[3]] += client.memory_usage(key, samples=0) or 0
+    return by_kind

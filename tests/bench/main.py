@@ -9,7 +9,17 @@ from pathlib import Path
 from tests.bench import cost, scale, updates
 from tests.bench.rig import Rig
 
-ALL = [cost.cpu, cost.peer, cost.age, cost.memory, scale.burst, scale.sockets, scale.start, scale.soak]
+ALL = [
+    cost.cpu,
+    cost.peer,
+    cost.age,
+    cost.memory,
+    cost.chat,
+    scale.burst,
+    scale.sockets,
+    scale.start,
+    scale.soak,
+]
 MEASURES = {measure.__name__: measure for measure in [*ALL, scale.flood, updates.updates]}
 
 

@@ -13,15 +13,19 @@ CHATS = 1000
 update_ids = itertools.count(1)
 
 
-def updates(rig):
-    """Telegram updates at 200 a second, beside a route that stores nothing."""
+def telegram_settings(rig):
     channel = {
         "bot_token": "1:bench",
         "api_base": rig.outside_url,
         "webhook_secret": SECRET,
         "allow_from": ["*"],
     }
-    settings = {f"channels.telegram.{key}": value for key, value in channel.items()}
+    return {f"channels.telegram.{key}": value for key, value in channel.items()}
+
+
+def updates(rig):
+    """Telegram updates at 200 a second, beside a route that stores nothing."""
+    settings = telegram_settings(rig)
     count = rig.count(20 * PER_SECOND)
     floor = _p99_ms(rig.relay(), count)
     yield Figure("Updates at 200 a second, p99 of a route that stores nothing", floor, "ms")
@@ -38,12 +42,7 @@ def _p99_ms(target, count):
     """Each update is timed from when it was due, so a stall counts against all that it delays."""
 
     async def post(http, due):
-        headers = {"X-Telegram-Bot-Api-Secret-Token": SECRET}
-        async with http.post(
-            f"{target.url}/telegram", json=_update(next(update_ids)), headers=headers
-        ) as reply:
-            await reply.read()
-            assert reply.status == 200
+        await post_update(http, target)
         return (time.monotonic() - due) * 1000
 
     async def post_all(http):
@@ -56,6 +55,13 @@ def _p99_ms(target, count):
 
     # The first second opens connections and loads scripts.
     return p99(with_client(post_all)[PER_SECOND:])
+
+
+async def post_update(http, target):
+    headers = {"X-Telegram-Bot-Api-Secret-Token": SECRET}
+    async with http.post(f"{target.url}/telegram", json=_update(next(update_ids)), headers=headers) as reply:
+        await reply.read()
+        assert reply.status == 200
 
 
 def _update(number):

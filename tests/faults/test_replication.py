@@ -169,3 +169,28 @@ def test_without_waiting_a_failover_loses_a_message_and_repeats_a_skill(deploy, 
     assert user.ended(bill)["response"] == "Billed again."
     assert site.ledger() == ["invoice acme"] * 2
     assert refusal(user.request("GET", f"/v1/turns/{lost}")) == (404, "not_found")
+
+
+def test_a_message_that_was_merged_just_before_a_failover_is_answered_once(deploy, model, pair, telegram):
+    site = deploy(WAITING | telegram.settings() | {"lanes.lease_secs": 600}, redis_url=pair.url)
+    site.redis = pair.replica
+    phone, pause = telegram.phone(site.start(), "owner"), Pause()
+    phone.ask("/queue steer")
+    model.on("first", after(pause, call(("memory_recall", {"query": "tea"}))))
+    answering = Pause()
+    model.on("steered in", after(answering, say("Answer.")), say("Answer again."))
+    phone.say("first")
+    pause.reached()
+    phone.say("steered in")
+    pair.cut()
+    pause.release()
+    until(
+        lambda: any(
+            "merged:0" in pair.master.client.hkeys(key) for key in pair.master.client.keys("*:journal:*")
+        )
+    )
+    pair.fail_over()
+    answering.release()
+    phone.sees(2)
+    platforms.wait_until_idle(site)
+    assert phone.sees()[1:] == ["Answer."]

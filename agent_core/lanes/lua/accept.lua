@@ -57,7 +57,7 @@ local request, at, digest, status = unpack(call('HMGET', key.job(job), 'request'
 if job == new.job and status or request == new.job then return receipt(verdict, job, tonumber(at)) end
 if repeated and new.digest and digest ~= new.digest then return {'conflict'} end
 if repeated and not (new.digest and status == 'failed') then return receipt('joined', job, position(lane)) end
-if new.subject and call('GET', key.seen(new.subject)) == new.version then
+if new.subject and (call('GET', key.seen(new.subject)) or ''):match(' (.*)') == new.version then
   return receipt('joined', job, position(lane))
 end
 
@@ -73,7 +73,7 @@ at = position(lane)
 if repeated then revive(job) else create(new) end
 call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', now)
 if new.speaker then call('HSET', key.job(job), 'speaker', new.speaker) end
-if new.subject then call('SET', key.seen(new.subject), new.version, 'EX', new.seen_secs) end
+if new.subject then call('SET', key.seen(new.subject), job .. ' ' .. new.version, 'EX', new.seen_secs) end
 emit(lane, job, args.accepted)
 
 if args.result then

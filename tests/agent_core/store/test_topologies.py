@@ -1,4 +1,7 @@
+from contextlib import ExitStack
+
 import pytest
+from redis.crc import key_slot
 
 from tests.faults import stores
 from tests.faults.checker import check
@@ -17,6 +20,36 @@ def test_the_promises_hold_through_a_sentinel_failover(tmp_path):
 @pytest.mark.timeout(300)
 def test_the_promises_hold_while_a_cluster_is_resharded(tmp_path):
     assert check(run(Plan(topology="cluster", kinds=("reshard", "kill"), faults=4), tmp_path)).breaches == {}
+
+
+def test_a_cluster_keeps_its_messages_when_the_master_of_the_tokens_dies(deploy, model, tmp_path):
+    with stores.Cluster(tmp_path / "cluster") as cluster, ExitStack() as stack:
+        spares = [stack.enter_context(redis_server.cluster_node(tmp_path / name)) for name in "ab"]
+        nodes = [*cluster.masters, *spares]
+        doomed = cluster.masters[key_slot(b"identity") * 3 // stores.SLOTS]
+        for node in nodes:
+            node.client.config_set("cluster-node-timeout", 2000)
+        for spare in spares:
+            redis_server.meet(spare, doomed)
+        until(lambda: all(len(node.client.cluster("NODES")) == len(nodes) for node in nodes), 30)
+        for spare in spares:
+            until(lambda spare=spare: spare.client.cluster("INFO")["cluster_state"] == "ok")
+            spare.client.execute_command("CLUSTER", "REPLICATE", doomed.client.cluster("MYID"))
+        until(lambda: all(spare.follows(doomed) for spare in spares), 30)
+
+        site = deploy(redis_url=cluster.url)
+        user = site.user(site.start("--role", "edge"))
+        turns = {user.send(f"message {number}", session=str(number)): number for number in range(48)}
+        offset = doomed.client.info("replication")["master_repl_offset"]
+        until(
+            lambda: all(spare.client.info("replication")["master_repl_offset"] >= offset for spare in spares)
+        )
+        doomed.kill()
+        until(lambda: user.post("/help").status_code == 200, 40)
+        site.start("--role", "worker")
+        for turn, number in turns.items():
+            assert user.ended(turn)["response"] == f"echo: message {number}"
+        assert len(model.asked) == len(turns)
 
 
 def test_each_master_of_a_cluster_gets_its_share_of_the_shards(deploy, tmp_path):

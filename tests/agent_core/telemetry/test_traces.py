@@ -73,7 +73,7 @@ def test_a_callers_trace_is_continued_and_a_failure_shows_by_its_code(deploy, mo
     assert b"quoted words" not in collector.received
 
 
-def test_the_ratio_and_not_the_caller_decides_what_is_sent(deploy, collector):
+def test_the_ratio_and_not_the_callers_flag_decides_what_is_sent(deploy, collector):
     site = deploy({"traces.endpoint": collector.url, "traces.sample_ratio": 0})
     replica = site.start()
     site.user(replica).ask("hello", headers={"traceparent": f"00-{TRACE}-{PARENT}-01"})
@@ -88,3 +88,12 @@ def test_a_collector_that_is_down_costs_only_its_spans(deploy):
     # The library's complaint is expected here, and would otherwise count as a bug.
     assert replica.log("library_message")
     replica.log_file.write_text("")
+
+
+def test_a_mistyped_header_for_the_collector_is_named_and_not_shown(deploy, collector):
+    site = deploy({"traces.endpoint": collector.url})
+    ended = site.run("serve", "--port", "0", OTEL_EXPORTER_OTLP_HEADERS="Authorization: Bearer collector-key")
+    assert (ended.returncode, ended.stderr) == (
+        1,
+        "Write OTEL_EXPORTER_OTLP_HEADERS as name=value, with commas between headers.\n",
+    )

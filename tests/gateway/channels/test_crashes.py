@@ -1,5 +1,6 @@
 """Replies and listeners through the death of their replica."""
 
+import hmac
 import time
 
 import pytest
@@ -138,3 +139,32 @@ def test_a_reply_left_unsent_for_too_long_expires_into_a_dead_letter(deploy, own
     assert "502" in letter["cause"]
     site.cli("dead-letters", "retry", letter["id"])
     assert phone.sees() == ["echo: stale"]
+
+
+@pytest.mark.slow
+def test_a_replica_starts_on_a_full_redis_and_delivers_what_hooks_brought(deploy, redis, own_telegram):
+    phone = own_telegram.phone(None)
+    hook = {"scheme": "github", "secret": "hook-secret", "deliver_to": f"telegram:{phone.chat}"}
+    site = deploy(own_telegram.settings() | {f"hooks.ci.{key}": value for key, value in hook.items()})
+    edge = site.start("--role", "edge")
+    for number in range(3):
+        body = b'{"number": %d}' % number
+        signature = "sha256=" + hmac.new(b"hook-secret", body, "sha256").hexdigest()
+        reply = edge.http.post("/hooks/ci", content=body, headers={"X-Hub-Signature-256": signature})
+        assert reply.json()["status"] == "accepted"
+    redis.client.config_set("maxmemory", 1)
+    assert site.start().pairing_code is None
+    assert len(phone.sees(3)) == 3
+
+
+@pytest.mark.slow
+def test_a_full_backlog_does_not_hold_up_a_polled_stop(deploy, model, own_telegram):
+    site = deploy(own_telegram.settings(webhook_secret=None) | {"lanes.max_queued_total": 1})
+    phone, pause = own_telegram.phone(site.start()), model.hold("first")
+    own_telegram.server.push(phone.makes.text("first"))
+    pause.reached()
+    for text in ("waits", "refused", "/stop"):
+        own_telegram.server.push(phone.makes.text(text))
+    refused, stopped, answered = phone.sees(3)
+    assert "Too many messages are waiting" in refused
+    assert (stopped, answered) == ("Stopped the running turn.", "echo: waits")
