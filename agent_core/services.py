@@ -6,6 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from redis.asyncio.sentinel import MasterNotFoundError
+
 from agent_core.chats.people import People
 from agent_core.chats.strangers import Strangers
 from agent_core.config.secret_key import ensure_secret_key
@@ -72,6 +74,8 @@ async def open_services(
             )
         except StoreUnavailable as error:
             cause = redact(str(error.__cause__)) or "it did not answer in time"
+            if isinstance(error.__cause__, MasterNotFoundError):
+                cause = "no sentinel named its master. Check the addresses, the name and sentinel_password."
             raise SetupError(f"Cannot use the Redis that redis.url names: {cause}") from None
         lanes = Lanes(shards, settings.lanes)
         yield Services(

@@ -39,8 +39,12 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
         exception_handlers={405: _wrong_method},
     )
     app.router.redirect_slashes = False
-    app.router.default = _no_route
+    app.router.default = _only_probes if probes_only else _no_route
     return app
+
+
+async def _only_probes(scope: Scope, receive: Receive, send: Send) -> None:
+    raise NotFound("This replica is a worker, and serves only /health, /ready and /metrics.")
 
 
 async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:

@@ -40,7 +40,9 @@ async def restore_backup(store: Store, backup: Backup, secret_key: SecretKey) ->
         try:
             await _Restore(store, servers, backup, secret_key).run()
         except (ServerFailed, StoreUnavailable) as error:
-            raise RestoreFailed(f"{error.message} The restore has not finished; run it again.") from error
+            raise RestoreFailed(
+                f"{error.message} The restore has not finished. Mend that, and run it again."
+            ) from error
 
 
 async def _check_no_replicas(store: Store) -> None:

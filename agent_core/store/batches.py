@@ -10,6 +10,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, NamedTuple, cast
 
 import hiredis
+import structlog
 from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import ResponseError
 
@@ -18,9 +19,11 @@ from agent_core.tasks import Tasks
 
 Command = tuple[str | bytes | int, ...]
 MAX_COMMANDS = 500
-REPLICATION_MS = 1000
+# A call may wait out the batch before it, and be sent twice, within its deadline.
+REPLICATION_MS = 500
 # Its own annotation allows only one argument.
 _pack = cast(Callable[[Command], bytes], hiredis.pack_command)
+log = structlog.get_logger()
 
 
 class _Call(NamedTuple):
@@ -42,6 +45,7 @@ class Batches:
         self._replicas = replicas
         self._tasks = tasks
         self._asked: deque[_Call] = deque()
+        self._short = False
         self._sending = False
 
     def ask(self, command: Command, deadline: float) -> asyncio.Future[Any]:
@@ -82,7 +86,11 @@ class Batches:
                 answers.append(await connection.read_response())
             except ResponseError as error:
                 answers.append(error)
-        if wait and (holders := await connection.read_response()) < self._replicas:
+        holders = await connection.read_response() if wait else 0
+        was_short, self._short = self._short, holders < self._replicas
+        if self._short:
+            if not was_short:
+                log.error("redis_replicas_missing", confirmed=holders, wanted=self._replicas)
             return [
                 answer if isinstance(answer, Exception) else NotReplicated(holders, self._replicas)
                 for answer in answers

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from redis.asyncio import Redis, RedisCluster, Sentinel, SentinelConnectionPool
@@ -16,7 +16,12 @@ from redis.exceptions import RedisError
 from agent_core.config.section import Section
 
 Client = Redis | RedisCluster
-SCHEMES = ("redis", "rediss", "unix", "redis+sentinel", "redis+cluster")
+SCHEMES = ("redis", "rediss", "unix", "redis+sentinel", "rediss+sentinel", "redis+cluster", "rediss+cluster")
+TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
+
+
+class _BadAddress(ValueError):
+    """Its words quote nothing of the address."""
 
 
 class RedisSettings(Section):
@@ -40,6 +45,8 @@ class RedisSettings(Section):
             raise ValueError(f"It should start with one of {', '.join(f'{name}://' for name in SCHEMES)}")
         try:
             make_client(text)
+        except _BadAddress:
+            raise
         except (ValueError, RedisError):
             # The cause may quote part of the password.
             raise ValueError(
@@ -49,7 +56,8 @@ class RedisSettings(Section):
         return SecretStr(text)
 
     def secrets(self) -> Iterator[str]:
-        if self.url and (password := urlsplit(self.url.get_secret_value()).password):
+        parts = urlsplit(self.url.get_secret_value() if self.url else "")
+        for password in filter(None, [parts.password, dict(parse_qsl(parts.query)).get("sentinel_password")]):
             yield from (password, unquote(password))
 
 
@@ -66,17 +74,26 @@ def make_client(url: str) -> Client:
     if "+" not in parts.scheme:
         return Redis.from_url(url, **options)
 
-    options |= {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
+    query = dict(parse_qsl(parts.query))
+    tls: dict[str, Any] = {}
+    if parts.scheme.startswith("rediss"):
+        tls = {"ssl": True, **{name: query.pop(name) for name in TLS_FILES if name in query}}
+    options |= {"username": unquote(parts.username or ""), "password": unquote(parts.password or ""), **tls}
     hosts = [urlsplit(f"//{host}") for host in parts.netloc.rpartition("@")[2].split(",")]
-    if parts.scheme == "redis+cluster":
+    if parts.scheme.endswith("+cluster"):
         nodes = [ClusterNode(host.hostname or "localhost", host.port or 6379) for host in hosts]
+        if query or parts.path.strip("/") not in ("", "0"):
+            raise _BadAddress(f"Cluster has no databases, and no options but {', '.join(TLS_FILES)} for TLS")
         return RedisCluster(startup_nodes=nodes, **options)
 
-    master, _, database = parts.path.strip("/").partition("/")
-    if not master:
-        raise ValueError("no master's name")
     sentinels = [(host.hostname or "localhost", host.port or 26379) for host in hosts]
-    watch = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "retry": None, "protocol": 2}
+    master, _, database = parts.path.strip("/").partition("/")
+    watch = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "retry": None, "protocol": 2, **tls}
+    watch["password"] = query.pop("sentinel_password", None)
+    if not master:
+        raise _BadAddress("Name the master, as in redis+sentinel://host:26379/MASTER")
+    if query:
+        raise _BadAddress(f"Sentinel's options are sentinel_password, and {', '.join(TLS_FILES)} for TLS")
     sentinel = Sentinel(sentinels, sentinel_kwargs=watch)
     client: Redis = sentinel.master_for(master, db=int(database or 0), **options)
     return client

@@ -14,6 +14,7 @@ from agent_core.text import to_json
 NODES = Script(__package__, "nodes")
 # One that has not reported for this long is taken for dead.
 SILENCE_MS = 10_000
+LATE_MS = 3000
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,10 @@ class Nodes:
 
     async def living(self) -> list[dict[str, object]]:
         """Plain rows, since a newer release may report more."""
-        rows = [orjson.loads(report) | {"silent_secs": ms // 1000} for report, ms in await self._run()]
+        rows = [
+            orjson.loads(report) | ({"state": "silent"} if silent_ms > LATE_MS else {})
+            for report, silent_ms in await self._run()
+        ]
         return sorted(rows, key=lambda row: row["replica"])
 
     async def _run(self, replica: str | None = None, report: str | None = None) -> list[tuple[str, int]]:

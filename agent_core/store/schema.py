@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import orjson
 import structlog
+from redis.asyncio import RedisCluster
 
 from agent_core.config.secret_key import VARIABLE, SecretKey
 from agent_core.errors import SetupError, StoreUnavailable
@@ -59,5 +60,7 @@ async def _check_server(store: Store) -> None:
         version = str(info.get("redis_version", "7"))
         if int(version.partition(".")[0]) < 7:
             raise SetupError(f"Laneway needs Redis 7 or later, or Valkey; this server is Redis {version}.")
+        if info.get("cluster_enabled") and not isinstance(store.client, RedisCluster):
+            raise SetupError("This server is a node of a Cluster. Start redis.url with redis+cluster://.")
         if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
             log.warning("redis_may_evict_messages", policy=policy, fix="set maxmemory-policy noeviction")

@@ -13,11 +13,12 @@ from redis.asyncio import RedisCluster
 from agent_core.errors import StoreFull, StoreUnavailable
 from agent_core.store.batches import Batches
 from agent_core.store.client import Client, borrow_connection, close_client, database_of, make_client, node_of
-from agent_core.store.keys import Channel, Slot, channel_prefix
+from agent_core.store.keys import IDENTITY, Channel, Slot, channel_prefix
 from agent_core.store.scripts import Script
 from agent_core.tasks import Tasks
 
 T = TypeVar("T")
+PROBE = Script(__package__, "probe")
 DEADLINE_SECS = 2.5
 RETRY_SECS = 0.2
 MAX_CONNECTIONS = 32
@@ -99,6 +100,10 @@ class Store:
 
     async def ping(self) -> None:
         await self.call(lambda client: client.ping())
+
+    async def probe(self) -> None:
+        """Raises unless Redis would take a write."""
+        await self.run(PROBE, IDENTITY)
 
     async def close(self) -> None:
         await self._senders.cancel()

@@ -5,6 +5,7 @@ A span holds ids, counts and error codes: never a message, an error's words or a
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import version
@@ -29,7 +30,9 @@ class TraceSettings(Section):
     @classmethod
     def _installed(cls, endpoint: BaseUrl) -> BaseUrl:
         if not (find_spec("opentelemetry") and find_spec("opentelemetry.sdk")):
-            raise ValueError("Traces need an extra: run `pip install '.[traces]'` in the clone")
+            raise ValueError(
+                f"Traces need an extra: in the clone, run `{sys.executable} -m pip install -e '.[traces]'`"
+            )
         return endpoint
 
 

@@ -54,7 +54,7 @@ async def health(edge: Edge, request: Request) -> Response:
 async def ready(edge: Edge, request: Request) -> Response:
     if edge.vitals.draining:
         raise Restarting
-    await edge.runtime.services.store.ping()
+    await edge.runtime.services.store.probe()
     return json_response({"status": "ready"})
 
 

@@ -27,6 +27,7 @@ class Vitals:
 
     async def refresh(self) -> None:
         try:
+            await self._services.store.probe()
             self.paired = await self._services.tokens.any_exist()
             for name in self.channels:
                 self.channels[name] = state = await listener_state(self._services.posts, name)

@@ -44,4 +44,5 @@ def test_nodes_follows_replicas_through_load_a_drain_and_a_death(deploy, model):
     assert rows("role") == [("edge",)]
 
     edge.kill()
+    until(lambda: rows("state") == [("silent",)])
     until(lambda: rows("role") == [], 20)
