@@ -15,8 +15,7 @@ def model_server():
 
 @pytest.fixture
 def model(model_server):
-    model_server.asked.clear()
-    model_server.refusals.clear()
+    model_server.reset()
     yield model_server
     assert model_server.refusals == []
 

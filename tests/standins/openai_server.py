@@ -224,6 +224,11 @@ class OpenAIServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def reset(self):
+        """Tests share one server, and a step that one left unused must not answer another."""
+        for record in (self.refusals, self.asked, self._requests, self._scripts):
+            record.clear()
+
     def on(self, message, *steps):
         self._scripts[message] = deque(steps)
         self._requests[message] = []
