@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.faults.record import HISTORY_TURNS, LEASE_SECS, MODEL_TRIES
 from tests.faults.witnesses import STALL_SECS
-from tests.support.deployment import BUGS, LANEWAY, Deployment, Replica
+from tests.support.deployment import LANEWAY, Deployment, Replica
 
 WEBHOOK_WAIT_SECS = 3
 SETTINGS = {
@@ -83,4 +83,4 @@ class Fleet:
         await self.start(node.seat, node.role)
 
     def crashes(self):
-        return [line for replica in self._started for line in replica.log() if line["event"] in BUGS]
+        return [line for replica in self._started for line in replica.bugs()]

@@ -67,7 +67,7 @@ class Deployment:
     def __exit__(self, *exception):
         for replica in self.replicas:
             replica.close(gently=not self.redis_url)
-        bugs = [line for replica in self.replicas for line in replica.log() if line["event"] in BUGS]
+        bugs = [line for replica in self.replicas for line in replica.bugs()]
         assert not bugs, bugs[0]
 
     def environment(self, **variables):
@@ -144,6 +144,12 @@ class Replica:
         lines = self.log_text().splitlines(keepends=True)
         entries = [json.loads(line) for line in lines if line.startswith("{") and line.endswith("\n")]
         return [entry for entry in entries if event in (None, entry["event"])]
+
+    def bugs(self):
+        # redis-py says this while a Cluster is away, as it is once its test has ended.
+        outage = "Topology refresh failed"
+        lines = [line for line in self.log() if line["event"] in BUGS]
+        return [line for line in lines if not line.get("message", "").startswith(outage)]
 
     def metric(self, name, **labels):
         families = text_string_to_metric_families(self.http.get("/metrics").raise_for_status().text)
