@@ -1,3 +1,4 @@
+import gc
 import sys
 
 
@@ -9,6 +10,9 @@ def main() -> None:
         app(prog_name="laneway")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        # Python would scan all that was imported once more as it exits, for a sixth of a command's time.
+        gc.freeze()
 
 
 if __name__ == "__main__":
