@@ -85,6 +85,7 @@ def test_scripts_serve_does_it_from_a_clean_clone(clone, tmp_path, model):
 def test_the_wheel_that_pip_builds_from_git_does_it_without_the_checkout(clone, tmp_path, model):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     source = clone.rename(tmp_path / "source")
-    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", f"git+{source.as_uri()}"], check=True)
+    install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile"]
+    subprocess.run([*install, f"git+{source.as_uri()}"], check=True)
     shutil.rmtree(source)
     do_the_main_job([tmp_path / "venv/bin/laneway", "serve"], tmp_path, model)
