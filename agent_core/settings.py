@@ -5,8 +5,7 @@ from pydantic import Field
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.section import Section
 from agent_core.lanes.settings import LaneSettings
-from agent_core.media.store import MediaSettings
-from agent_core.media.transcription import TranscriptionSettings
+from agent_core.media.settings import MediaSettings, TranscriptionSettings
 from agent_core.memory.notes import MemorySettings
 from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
 from agent_core.sessions.history import SessionSettings

@@ -3,23 +3,13 @@
 import hashlib
 from typing import Literal
 
-from pydantic import Field
-
-from agent_core.config.section import Section
-from agent_core.lanes.settings import DAY_SECS, MAX_RETENTION_SECS
+from agent_core.media.settings import MediaSettings
 from agent_core.sessions.transcript import MediaRef
 from agent_core.store.keys import Key, memory_slot
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 
 KEEP = Script(__package__, "keep_media")
-
-
-class MediaSettings(Section):
-    max_file_bytes: int = Field(20 * 1024 * 1024, ge=1, le=20 * 1024 * 1024)
-    max_document_chars: int = Field(50_000, ge=100, le=200_000)
-    max_files: int = Field(50, ge=10, le=10**6)
-    retention_secs: int = Field(7 * DAY_SECS, ge=1, le=MAX_RETENTION_SECS)
 
 
 class MediaStore:

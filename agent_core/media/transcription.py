@@ -6,17 +6,14 @@ import json
 
 import aiohttp
 import structlog
-from pydantic import Field
 
-from agent_core.config.section import BaseUrl, HeaderSecret, Section
 from agent_core.media.errors import Unusable
+from agent_core.media.settings import TranscriptionSettings
 from agent_core.providers.chat_completions.failures import classify
 from agent_core.providers.model import PASSING
 from agent_core.providers.protocol import Failure, ProviderError
-from agent_core.providers.settings import PRESETS
 from agent_core.text import well_formed
 
-PATH = "/audio/transcriptions"
 DEADLINE_SECS = 90
 TIMEOUT = aiohttp.ClientTimeout(connect=10)
 BACKOFF_SECS = (0.5, 1)
@@ -26,16 +23,6 @@ MAX_REPLY_BYTES = 1024 * 1024
 EXTENSIONS = {name: name for name in ("flac", "m4a", "mp3", "mp4", "ogg", "wav", "webm")}
 EXTENSIONS |= {"mpeg": "mp3", "opus": "ogg", "wave": "wav", "vnd.wave": "wav"}
 log = structlog.get_logger()
-
-
-class TranscriptionSettings(Section):
-    base_url: BaseUrl | None = None
-    api_key: HeaderSecret | None = None
-    model: str = Field("gpt-transcribe", min_length=1)
-
-    @property
-    def endpoint(self) -> str:
-        return str(self.base_url or PRESETS["openai"].base_url).rstrip("/").removesuffix(PATH) + PATH
 
 
 class Transcriber:

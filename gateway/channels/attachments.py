@@ -8,8 +8,8 @@ import structlog
 from agent_core.errors import TooLarge
 from agent_core.media.convert import Converter
 from agent_core.media.errors import Unusable
-from agent_core.media.store import MediaSettings
-from agent_core.media.transcription import Transcriber, TranscriptionSettings
+from agent_core.media.settings import MediaSettings, TranscriptionSettings
+from agent_core.media.transcription import Transcriber
 from agent_core.runtime import Runtime
 from agent_core.sessions.transcript import MediaRef
 from agent_core.store.store import outlast_outage

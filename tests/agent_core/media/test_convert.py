@@ -14,7 +14,8 @@ from structlog.testing import capture_logs
 
 from agent_core.media.convert import Converter
 from agent_core.media.errors import Unusable
-from agent_core.media.transcription import Transcriber, TranscriptionSettings
+from agent_core.media.settings import TranscriptionSettings
+from agent_core.media.transcription import Transcriber
 from tests.standins.transcription_server import API_KEY, HANG_UP, Reply, TranscriptionServer, fail, voice
 from tests.support.files import locked, pdf, pdf_of_streams, photo, saved
 from tests.support.waiting import until

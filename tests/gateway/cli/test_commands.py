@@ -69,3 +69,10 @@ def test_the_flag_allows_a_public_host(shared):
     # A documentation address, which no interface has: the bind is tried, and nothing is opened.
     ended = shared.run("serve", "--host", "192.0.2.1", "--port", "0", "--allow-public-bind")
     assert "Cannot listen on 192.0.2.1" in ended.stderr
+
+
+def test_a_command_that_only_asks_redis_loads_no_http_library(shared):
+    ended = shared.run("token", "list", PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.split()[-1] for line in ended.stderr.splitlines()}
+    assert ended.returncode == 0
+    assert loaded & {"redis", "aiohttp", "starlette", "mcp"} == {"redis"}
