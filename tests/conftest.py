@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -5,6 +6,15 @@ import pytest
 from tests.standins.openai_server import OpenAIServer
 from tests.support import redis_server
 from tests.support.deployment import Deployment
+
+
+def pytest_collection_modifyitems(items):
+    """Files whose tests may take longest go first, so that no core idles while the last one ends."""
+    allowed_secs = Counter()
+    for item in items:
+        if timeout := item.get_closest_marker("timeout"):
+            allowed_secs[item.path] = max(allowed_secs[item.path], timeout.args[0])
+    items.sort(key=lambda item: -allowed_secs[item.path])
 
 
 @pytest.fixture(scope="session")
