@@ -102,6 +102,7 @@ def test_a_hung_turn_times_out_and_the_messages_behind_it_run(deploy, model):
     assert user.replica.stop() == 0
 
 
+@pytest.mark.slow
 def test_an_edge_only_accepts_and_hears_a_workers_events(deploy, model):
     site = deploy()
     edge = site.start("--role", "edge")

@@ -20,6 +20,7 @@ def refusal(response):
     return response.status_code, response.json()["code"]
 
 
+@pytest.mark.slow
 def test_the_backlog_is_capped_for_each_principal_and_in_all_and_drains(deploy, model):
     site = deploy({"lanes.max_queued_per_principal": 6, "lanes.max_queued_total": 9})
     edge = site.start("--role", "edge")

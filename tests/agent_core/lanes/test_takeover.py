@@ -83,6 +83,7 @@ def test_a_replica_that_wakes_from_a_pause_is_fenced_out(site, model):
     assert model.history("next") == ["decide", "The successor's answer."]
 
 
+@pytest.mark.slow
 def test_a_turn_longer_than_the_lease_is_not_taken_over(site, model):
     user = site.user(site.replicas[0])
     pause = model.hold("long")

@@ -73,6 +73,7 @@ def test_retries_are_bounded_and_the_providers_words_reach_only_the_log(user, mo
     assert API_KEY not in user.replica.log_text()
 
 
+@pytest.mark.slow
 def test_a_stall_is_retried_and_refused_parameters_are_adapted(deploy, model):
     tuned = {"stall_timeout_secs": 0.5, "max_tokens": 99, "temperature": 0.5, "reasoning_effort": "none"}
     site = deploy({f"providers.main.{key}": value for key, value in tuned.items()})

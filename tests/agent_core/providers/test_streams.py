@@ -106,6 +106,7 @@ def test_an_emoji_split_between_chunks_is_whole_and_a_lone_half_is_replaced(user
     max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(pieces=st.lists(st.text(), max_size=6), size=st.integers(1, 40))
+@pytest.mark.slow
 def test_network_reads_may_split_lines_and_characters(user, model, pieces, size):
     pieces = ["x", *pieces]
     stream = b"".join(f"data: {json.dumps(text(each), ensure_ascii=False)}\n\n".encode() for each in pieces)

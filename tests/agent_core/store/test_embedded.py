@@ -48,6 +48,7 @@ def test_one_left_by_a_killed_gateway_is_adopted_and_the_last_user_stops_it(depl
     assert server_info(site) is None
 
 
+@pytest.mark.slow
 def test_a_killed_server_is_restarted_with_its_data(deploy, model):
     site = deploy(redis_url=None)
     user = site.user(site.start())
@@ -61,6 +62,7 @@ def test_a_killed_server_is_restarted_with_its_data(deploy, model):
     assert model.history("after the crash") == ["before the crash", "echo: before the crash"]
 
 
+@pytest.mark.slow
 def test_a_command_works_with_no_gateway_running(deploy):
     site = deploy(redis_url=None)
     created = site.cli("token", "create", "script")

@@ -69,6 +69,7 @@ def test_a_script_resent_after_a_lost_reply_does_its_work_once(deploy, redis, mo
         assert len(proxy.lost) > 12
 
 
+@pytest.mark.slow
 def test_a_replica_cut_off_from_redis_is_not_counted_as_a_death(deploy, redis, model):
     with LossyProxy(redis.port) as proxy:
         site = deploy({"lanes.lease_secs": 1})

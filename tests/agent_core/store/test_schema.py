@@ -1,6 +1,8 @@
 import json
 import stat
 
+import pytest
+
 from tests.support.waiting import free_port, until
 
 
@@ -37,6 +39,7 @@ def test_an_unreachable_redis_is_named_without_its_password(deploy):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 def test_two_databases_of_one_redis_do_not_hear_each_other(deploy, redis, tmp_path):
     sites = [deploy(redis_url=f"{redis.url}/{number}", home=tmp_path / str(number)) for number in (1, 2)]
     ours, theirs = (site.user(site.start(), name="same") for site in sites)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.standins.openai_server import call
 from tests.support.deployment import ROOT
 from tests.support.waiting import until
@@ -55,6 +57,7 @@ def test_a_turns_log_lines_carry_its_id_and_not_its_text(user, model):
     assert "confidential" not in user.replica.log_text()
 
 
+@pytest.mark.slow
 def test_an_exposed_gateway_keeps_its_details_and_its_pairing_code_to_itself(deploy):
     site = deploy({"gateway.public_url": "https://bot.example"})
     closed = site.start()

@@ -57,6 +57,7 @@ def test_a_kill_between_commit_and_send_loses_no_reply_and_repeats_no_part(
 
 
 @ON_CLUSTER_TOO
+@pytest.mark.slow
 def test_one_replica_polls_and_another_takes_over_its_updates_and_its_preview(deploy, model, own_telegram):
     server = own_telegram.server
     site = deploy(SHORT_LEASE | own_telegram.settings(webhook_secret=None))

@@ -219,6 +219,7 @@ def test_a_hooks_answer_or_failure_is_delivered_to_its_chat(site, telegram, mode
     assert telegram.server.wait_for(777, 4)[3].startswith("I could not answer an event from the hook alerts.")
 
 
+@pytest.mark.slow
 def test_a_wrong_token_takes_down_only_its_own_channel_and_shows_nowhere(deploy, own_telegram):
     wrong = "999:wrong-token-0123456789"
     site = deploy(

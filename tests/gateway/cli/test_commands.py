@@ -55,6 +55,7 @@ def test_a_mistake_gets_its_cause_and_no_traceback(shared, arguments, variables,
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_named(shared):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])

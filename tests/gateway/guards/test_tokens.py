@@ -54,6 +54,7 @@ def test_a_socket_closes_even_if_the_news_of_the_revocation_is_lost(shared, user
         assert socket.read()["code"] == "UNAUTHORIZED"
 
 
+@pytest.mark.slow
 def test_the_quota_spans_replicas_and_transports_and_counts_only_new_work(deploy, model):
     site = deploy({"gateway.webhook_rate_limit_per_minute": 6})
     replicas = site.start_several(2)
@@ -81,6 +82,7 @@ def test_the_quota_spans_replicas_and_transports_and_counts_only_new_work(deploy
     assert site.user(replicas[0]).ask("someone else") == "echo: someone else"
 
 
+@pytest.mark.slow
 def test_the_quota_slides(deploy, redis):
     site = deploy({"gateway.webhook_rate_limit_per_minute": 2})
     user = site.user(site.start())
