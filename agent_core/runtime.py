@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,8 @@ import structlog
 
 from agent_core.config.faults import Fault
 from agent_core.errors import SetupError, StoreUnavailable
+from agent_core.kits import instructions, web, workspace
+from agent_core.kits.parts import Parts
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
 from agent_core.lanes.relay import Relay
@@ -29,7 +31,7 @@ from agent_core.settings import CoreSettings
 from agent_core.skills import direct
 from agent_core.skills.plugins import plugin_skills
 from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import Skill
+from agent_core.skills.protocol import Kit, Skill, kit_of
 from agent_core.skills.toolbox import Toolbox
 from agent_core.store.embedded import EmbeddedRedis
 from agent_core.store.hints import Hints
@@ -40,7 +42,14 @@ from agent_core.turn import chat
 from agent_core.turn.accounts import Accounts
 from agent_core.turn.handler import TurnHandler
 
-BUILT_IN_NAMES = ("memory_store", "memory_recall", "agent_chat")
+BUILT_IN_NAMES = (
+    "memory_store",
+    "memory_recall",
+    "agent_chat",
+    *workspace.NAMES,
+    *web.NAMES,
+    *instructions.NAMES,
+)
 log = structlog.get_logger()
 
 
@@ -78,16 +87,24 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
     metrics = Metrics()
     # The lanes bound the number of calls, and no principal's cookies may reach another's request.
     connector = aiohttp.TCPConnector(limit=0)
-    async with aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http:
+    async with (
+        aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar()) as http,
+        AsyncExitStack() as stack,
+    ):
+        hints = Hints(services.store)
+        parts = Parts(settings, home, services, hints)
+        kits = [
+            await stack.enter_async_context(family.open_kit(parts))
+            for family in (workspace, web, instructions)
+        ]
         model = _build_model(settings, http, metrics)
-        toolbox = _build_toolbox(settings, home, services, metrics)
+        toolbox = _build_toolbox(settings, home, services, metrics, kits)
         media = MediaStore(services.store, settings.media)
         accounts = Accounts(services.people, services.strangers)
         turns = TurnHandler(
             model, toolbox, settings.agent, settings.sessions, media, accounts, services.redact
         )
         shards, lanes = services.shards, services.lanes
-        hints = Hints(services.store)
         claims = Claims(shards)
         runner = Runner(shards, claims, services.tokens.principal, settings.lanes, metrics)
         runner.handle(chat.KIND, turns)
@@ -132,15 +149,17 @@ def _build_model(settings: CoreSettings, http: aiohttp.ClientSession, metrics: M
     return model
 
 
-def _build_toolbox(settings: CoreSettings, home: Path, services: Services, metrics: Metrics) -> Toolbox:
+def _build_toolbox(
+    settings: CoreSettings, home: Path, services: Services, metrics: Metrics, kits: list[Kit]
+) -> Toolbox:
     built_in = memory_skills(Notes(services.store, settings.memory), settings.skills.max_output_chars)
     plugins, faults = find_plugin_skills(settings, home)
     for fault in faults:
         log.error("skill_left_out", source=fault.key, cause=fault.message)
     log.info("plugins_loaded", skills=[skill.name for skill in plugins])
-    member_skills = {skill.name for skill in built_in} | set(settings.roles.member.skills)
+    member_skills = {*built_in, *settings.roles.member.skills}
     policy = Policy(settings.autonomy, member_skills, services.quotas)
-    return Toolbox([*built_in, *plugins], policy, settings.skills, services.redact, metrics)
+    return Toolbox([built_in, *kits, kit_of(*plugins)], policy, settings.skills, services.redact, metrics)
 
 
 async def _keep_alive(embedded: EmbeddedRedis, store: Store) -> None:

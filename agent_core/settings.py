@@ -4,10 +4,12 @@ from pydantic import Field
 
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.section import Section
+from agent_core.egress.settings import EgressSettings
 from agent_core.lanes.settings import LaneSettings
 from agent_core.media.settings import MediaSettings, TranscriptionSettings
 from agent_core.memory.notes import MemorySettings
 from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
+from agent_core.sandbox.settings import SandboxSettings
 from agent_core.sessions.history import SessionSettings
 from agent_core.skills.policy import AutonomySettings, RolesSettings
 from agent_core.skills.toolbox import SkillSettings
@@ -15,6 +17,8 @@ from agent_core.store.client import RedisSettings
 from agent_core.telemetry.logs import LogSettings
 from agent_core.telemetry.traces import TraceSettings
 from agent_core.turn.settings import AgentSettings
+from agent_core.web.settings import WebSettings
+from agent_core.workspace.settings import WorkspaceSettings
 
 
 class CoreSettings(Section):
@@ -26,6 +30,10 @@ class CoreSettings(Section):
     autonomy: AutonomySettings = AutonomySettings()
     roles: RolesSettings = RolesSettings()
     skills: SkillSettings = SkillSettings()
+    workspace: WorkspaceSettings = WorkspaceSettings()
+    sandbox: SandboxSettings = SandboxSettings()
+    egress: EgressSettings = EgressSettings()
+    web: WebSettings = WebSettings()
     memory: MemorySettings = MemorySettings()
     media: MediaSettings = MediaSettings()
     transcription: TranscriptionSettings = TranscriptionSettings()

@@ -1,5 +1,5 @@
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -50,14 +50,26 @@ def deploy(tmp_path, redis, model):
 
 
 @pytest.fixture(scope="session")
-def shared(tmp_path_factory, model_server):
+def open_site(tmp_path_factory, model_server):
+    """Makes a deployment for a fixture that several tests share."""
+
+    @contextmanager
+    def make(settings=None):
+        folder = tmp_path_factory.mktemp("site")
+        with (
+            redis_server.single(folder / "store") as store,
+            Deployment(folder / "home", store.url, model_server, settings) as site,
+        ):
+            site.redis = store
+            yield site
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def shared(open_site):
     """Two replicas for every test that needs nothing special. Fresh principals keep the tests apart."""
-    folder = tmp_path_factory.mktemp("shared")
-    with (
-        redis_server.single(folder / "store") as store,
-        Deployment(folder / "home", store.url, model_server) as site,
-    ):
-        site.redis = store
+    with open_site() as site:
         site.start_several(2)
         yield site
 

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field
 
 from agent_core.memory.notes import Match, Notes
 from agent_core.skills.function import FunctionSkill
-from agent_core.skills.protocol import Skill, SkillContext
+from agent_core.skills.protocol import Kit, SkillContext, kit_of
 from agent_core.text import to_json
 
 MAX_TEXT_BYTES = 8000
@@ -22,7 +22,7 @@ def _within_bounds(text: str) -> str:
 Text = Annotated[str, AfterValidator(_within_bounds)]
 
 
-def memory_skills(notes: Notes, max_output_chars: int) -> list[Skill]:
+def memory_skills(notes: Notes, max_output_chars: int) -> Kit:
     async def memory_store(text: Text, context: SkillContext) -> dict[str, str]:
         """Save a note for later: one lasting fact or preference, in words that make sense alone."""
         return {"id": await notes.add(context.principal, text)}
@@ -40,7 +40,7 @@ def memory_skills(notes: Notes, max_output_chars: int) -> list[Skill]:
                 return {"results": results[:count]}
         return {"results": results}
 
-    return [
+    return kit_of(
         FunctionSkill(memory_store, "local", "memory_store"),
         FunctionSkill(memory_recall, "read", "memory_recall"),
-    ]
+    )

@@ -23,7 +23,7 @@ class SkillCallHandler:
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
         name, arguments, call_id = (lease.job.payload[field] for field in ("name", "arguments", "call_id"))
-        context = SkillContext(principal=owner.name, conversation=None, call_id=call_id)
+        context = SkillContext(principal=owner.name, conversation=None, call_id=call_id, role=owner.role)
         output = await call_once(
             self._toolbox, lease, owner, place="0", name=name, arguments=arguments, context=context
         )
@@ -42,7 +42,9 @@ class DirectCalls:
 
     async def call(self, principal: Principal, name: str, arguments: str) -> Output:
         call_id = secrets.token_hex(12)
-        context = SkillContext(principal=principal.name, conversation=None, call_id=call_id)
+        context = SkillContext(
+            principal=principal.name, conversation=None, call_id=call_id, role=principal.role
+        )
         skill = self._toolbox.find(principal, name)
         if skill is None or skill.effect != "external":
             return await self._toolbox.call(principal, name, arguments, context)

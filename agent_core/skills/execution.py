@@ -9,7 +9,7 @@ import structlog
 from pydantic_core import to_json
 
 from agent_core.errors import StoreFull, StoreUnavailable
-from agent_core.skills.protocol import Skill, SkillError
+from agent_core.skills.protocol import BoundCall, Skill, SkillBroken, SkillError
 
 log = structlog.get_logger()
 
@@ -30,11 +30,11 @@ def faults_as_skill_errors(skill: Skill) -> Iterator[None]:
         raise
     except BaseException as error:
         log.warning("skill_crashed", skill=skill.name, exc_info=error)
-        raise SkillError(f"{skill.name} failed: {type(error).__name__}: {error}") from error
+        raise SkillBroken(f"{skill.name} failed: {type(error).__name__}: {error}") from error
 
 
-async def run_apart(skill: Skill, run: Callable[[], Awaitable[object]], timeout_secs: float) -> Returned:
-    task = asyncio.create_task(_run(skill, run))
+async def run_apart(skill: Skill, call: BoundCall, timeout_secs: float) -> Returned:
+    task = asyncio.create_task(_run(skill, call.run))
     # An abandoned call may still fail, with nobody left to tell.
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     try:
@@ -44,8 +44,8 @@ async def run_apart(skill: Skill, run: Callable[[], Awaitable[object]], timeout_
     if task.done() and not task.cancelled():
         return task.result()
     what = "failed: CancelledError" if task.done() else f"timed out after {timeout_secs:g} seconds"
-    raise SkillError(
-        f"{skill.name} {what}.{' Its outcome is unknown.' if skill.effect == 'external' else ''}"
+    raise SkillBroken(
+        f"{skill.name} {what}.{' Its outcome is unknown.' if call.effect == 'external' else ''}"
     )
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from agent_core.config.section import Section, Words
 from agent_core.identity.principals import Principal, Role
 from agent_core.identity.quota import Charge, Quotas
-from agent_core.skills.protocol import Skill, SkillContext, SkillError
+from agent_core.skills.protocol import Effect, Skill, SkillContext, SkillError
 
 
 class AutonomySettings(Section):
@@ -36,11 +36,11 @@ class Policy:
     def may_use(self, principal: Principal, skill: Skill) -> bool:
         return principal.role is Role.OWNER or skill.name in self._member_skills
 
-    async def admit(self, skill: Skill, context: SkillContext) -> None:
+    async def admit(self, skill: Skill, effect: Effect, context: SkillContext) -> None:
         level, limit = self._autonomy.level, self._autonomy.max_actions_per_hour
-        if skill.effect != "read" and level == "readonly":
+        if effect != "read" and level == "readonly":
             raise Refused(f"{skill.name} was refused: it changes things, and the autonomy level is readonly.")
-        if skill.effect != "external":
+        if effect != "external":
             return
         if level == "supervised":
             raise Refused(

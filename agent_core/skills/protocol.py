@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from agent_core.identity.principals import Role
 from agent_core.text import Json
 
 Effect = Literal["read", "local", "external"]
@@ -20,17 +21,41 @@ class SkillContext:
     principal: str
     conversation: str | None
     call_id: str
+    role: Role = Role.MEMBER
 
 
 class SkillError(Exception):
     """Raise it to tell the model, in these words, why the call did not work."""
 
 
+class SkillBroken(SkillError):
+    """The skill itself is at fault, whatever its arguments. Only this counts towards its breaker."""
+
+
+@dataclass(frozen=True)
+class BoundCall:
+    run: Callable[[], Awaitable[object]]
+    effect: Effect
+
+
 class Skill(Protocol):
+    """`untrusted`: it returns outside content. `briefing` joins the prompt of those who may use it."""
+
     name: str
     description: str
     effect: Effect
     input_schema: Json
+    untrusted: bool
+    briefing: str
+    timeout_secs: float | None
 
-    def bind(self, arguments: str, context: SkillContext) -> Callable[[], Awaitable[object]]:
+    def bind(self, arguments: str, context: SkillContext) -> BoundCall:
         """Check the JSON `arguments`, raising SkillError, and return the call ready to be made."""
+
+
+# Skills by name. Their source may change it in place, and the next call sees that.
+Kit = dict[str, Skill]
+
+
+def kit_of(*skills: Skill) -> Kit:
+    return {skill.name: skill for skill in skills}

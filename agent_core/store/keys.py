@@ -48,8 +48,15 @@ class Key(StrEnum):
     STRANGERS = auto()  # hash: chat identity -> JSON: its open request
     LINK = auto()  # by a link code's digest; hash
     NODES = auto()  # hash: replica -> JSON: its last report
+    SECRETS = auto()  # hash: name -> JSON: its sealed value, and the hosts that it is bound to
+
+    # In the skills slot.
+    WORKSPACE = auto()  # the marker of the volume that holds the workspaces
+    INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
+    PACKAGE = auto()  # by instruction skill; hash: path -> content
 
     # In a principal's memory slot.
+    RECEIPT = auto()  # by call id; what a local skill did, should the call run again
     NOTES = auto()  # hash: note id -> JSON
     POSTINGS = auto()  # sorted set, ordered by term
     TOTALS = auto()  # hash: notes written, and their length in terms
@@ -64,6 +71,8 @@ class Channel(StrEnum):
     WAKE = auto()  # a shard with a lane to claim
     STOP = auto()  # a job to stop
     REVOKED = auto()  # the digest of a revoked token
+    SECRETS = auto()  # they have changed
+    INSTRUCTIONS = auto()  # likewise
     HEARTBEAT = auto()
 
 
@@ -87,6 +96,7 @@ class Slot:
 
 
 IDENTITY = Slot("identity")
+SKILLS = Slot("skills")
 
 
 def shard_slot(shard: int, shards: int) -> Slot:

@@ -142,7 +142,10 @@ class ToolLoop:
             name=call["name"],
             arguments=call["arguments"],
             context=SkillContext(
-                principal=self._principal.name, conversation=job.lane, call_id=f"{job.id}-{place}"
+                principal=self._principal.name,
+                conversation=job.lane,
+                call_id=f"{job.id}-{place}",
+                role=self._principal.role,
             ),
             frames=lambda output: [
                 {

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli import backup, channels, config, dead_letters, nodes, pair, serve, tokens
+from gateway.cli import backup, channels, config, dead_letters, nodes, pair, secrets, serve, skills, tokens
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
 
 # A pretty traceback would show local variables, and secrets among them.
@@ -19,6 +19,8 @@ app.add_typer(tokens.app, name="token")
 app.add_typer(config.app, name="config")
 app.add_typer(channels.app, name="channels")
 app.add_typer(dead_letters.app, name="dead-letters")
+app.add_typer(secrets.app, name="secrets")
+app.add_typer(skills.app, name="skills")
 
 
 def _show_version(asked: bool) -> None:

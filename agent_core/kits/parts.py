@@ -1,0 +1,16 @@
+"""What a family of built-in skills is made from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_core.services import Services
+from agent_core.settings import CoreSettings
+from agent_core.store.hints import Hints
+
+
+@dataclass(frozen=True)
+class Parts:
+    settings: CoreSettings
+    home: Path
+    services: Services
+    hints: Hints
