@@ -1,5 +1,7 @@
-"""Imports the home's `plugins` folder and the entry points `laneway.plugins`."""
+"""Imports the home's `plugins` folder, and the entry points `laneway.plugins` and `laneway.guards`."""
 
+import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -9,11 +11,14 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from agent_core.config.faults import Fault
 
 GROUP = "laneway.plugins"
+GUARD_GROUP = "laneway.guards"
 PACKAGE = "laneway_plugins"
+GUARD_LINE = re.compile(rb"(?:^|[\r\n])[ \t]*@(?:agent_core\.)?guard\b")
 
 
 @cache
@@ -34,6 +39,30 @@ def load_plugins(home: Path) -> tuple[list[tuple[str, object]], list[Fault]]:
     return values, faults
 
 
+def plugin_classes(home: Path, base: type) -> Iterator[tuple[str, type[Any]]]:
+    """The subclasses of `base` that name a `kind` of their own, each with its source."""
+    for source, value in load_plugins(home)[0]:
+        if inspect.isclass(value) and base in value.__mro__[1:] and "kind" in vars(value):
+            yield source, value
+
+
+def plugin_kinds(home: Path, base: type) -> dict[str, type[Any]]:
+    return {found.kind: found for _, found in plugin_classes(home, base)}
+
+
+def announces_guards(source: str) -> bool:
+    """Told without importing it, since it is a plugin that cannot be imported of which we must know."""
+    if source.startswith((f"{GROUP}:", f"{GUARD_GROUP}:")):
+        return source.startswith(GUARD_GROUP)
+    file = Path(source)
+    try:
+        files = file.parent.rglob("[!.]*.py") if file.name == "__init__.py" else [file]
+        # Without its zeros, a file that fails for being UTF-16 is seen through too.
+        return any(GUARD_LINE.search(each.read_bytes().replace(b"\0", b"")) for each in files)
+    except OSError:
+        return True
+
+
 def _sources(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     # The folder acts as one package, so that its files can import one another.
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
@@ -41,8 +70,10 @@ def _sources(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     for file in sorted([*folder.glob("[!._]*.py"), *folder.glob("[!._]*/__init__.py")]):
         name = file.relative_to(folder).parts[0].removesuffix(".py")
         yield str(file), partial(import_module, f"{PACKAGE}.{name}")
-    for entry_point in sorted(entry_points(group=GROUP), key=lambda entry_point: entry_point.name):
-        yield f"{GROUP}:{entry_point.name}", entry_point.load
+    installed = entry_points()
+    for group in (GROUP, GUARD_GROUP):
+        for entry_point in sorted(installed.select(group=group), key=lambda entry_point: entry_point.name):
+            yield f"{group}:{entry_point.name}", entry_point.load
 
 
 def _explain(error: BaseException, source: str) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from agent_core.config.faults import ConfigError, Fault, explain
-from agent_core.config.plugins import load_plugins
+from agent_core.config.plugins import plugin_classes
 from agent_core.text import Json
 from gateway.channels.protocol import Channel
 from gateway.channels.settings import ChannelSettings
@@ -75,9 +75,7 @@ def parse_destination(typed: str, channels: Mapping[str, Configured]) -> tuple[s
 
 def _kinds(home: Path) -> tuple[dict[str, ChannelType], list[Fault]]:
     kinds, faults = dict(BUILT_IN), []
-    for source, value in load_plugins(home)[0]:
-        if not (inspect.isclass(value) and issubclass(value, Channel) and "kind" in vars(value)):
-            continue
+    for source, value in plugin_classes(home, Channel):
         if inspect.isabstract(value):
             faults.append(Fault(source, f"The channel {value.kind} has no `send`."))
         elif not NAME.fullmatch(value.kind):
