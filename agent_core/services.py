@@ -26,6 +26,7 @@ from agent_core.store.nodes import Nodes
 from agent_core.store.schema import open_schema
 from agent_core.store.store import Store
 from agent_core.telemetry.logs import configure_logs
+from agent_core.vault.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Services:
     people: People
     strangers: Strangers
     nodes: Nodes
+    vault: Vault
 
 
 @asynccontextmanager
@@ -92,4 +94,5 @@ async def open_services(
             people=People(store, secret_key),
             strangers=Strangers(store, lanes),
             nodes=Nodes(store),
+            vault=Vault(store, secret_key, home, redact),
         )

@@ -101,6 +101,8 @@ async def serve(
             try:
                 for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
                     loops.keep_running(loop)
+                await services.vault.read()
+                loops.keep_running(partial(services.vault.keep_fresh, runtime.hints))
                 await edge.vitals.refresh()
                 if role != "edge":
                     runtime.worker.start_claiming()

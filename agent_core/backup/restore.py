@@ -21,7 +21,7 @@ REPLICATION_MS = 25_000
 
 
 def check_secret_key(backup: Backup, secret_key: SecretKey | None) -> None:
-    if secret_key is None or secret_key.sign("fingerprint") != backup.summary.schema["fingerprint"]:
+    if secret_key is None or secret_key.fingerprint != backup.summary.schema["fingerprint"]:
         raise RestoreRefused(
             f"This backup was taken with a different secret key. Set {VARIABLE} to that key, or copy its "
             "secret.key into this home. If it is lost, add --new-secret-key: open pairing and link "
@@ -58,7 +58,7 @@ class _Restore:
         self._store = store
         self._servers = servers
         self._backup = backup
-        self._schema = backup.summary.schema | {"fingerprint": secret_key.sign("fingerprint")}
+        self._schema = backup.summary.schema | {"fingerprint": secret_key.fingerprint}
         self._left_out = set() if self._schema == backup.summary.schema else SIGNED
         self._mark = secrets.token_hex(8)
 

@@ -1,27 +1,60 @@
-"""Removes secrets from text on its way to a log, a model or a caller."""
+"""Removes secrets from text on its way to a log, a transcript, a model or a caller."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
-from urllib.parse import quote
+from urllib.parse import unquote
 
-from agent_core.text import to_json
+from agent_core.safety.masking import MASK, mask
+from agent_core.safety.shapes import credential_spans
+from agent_core.safety.spellings import KnownSecrets, Span
 
-MASK = "[redacted]"
-# Shorter values are placeholders such as "ollama", and masking them would garble ordinary text.
-MIN_SECRET_LENGTH = 8
-LANEWAY_TOKEN = r"lw_[\w-]{43}"
+__all__ = ["MASK", "Redactor"]
+
+PLACEHOLDER = re.compile(r"\{\{secret:([\w.-]{1,64})\}\}")
+FORMER_VALUES_KEPT = 50
 
 
 class Redactor:
+    """Any thread may call it, while one at a time teaches it."""
+
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        spellings = {
-            spelling
-            for secret in secrets
-            if len(secret) >= MIN_SECRET_LENGTH and secret.isprintable()
-            for spelling in (secret, quote(secret, safe=""), to_json(secret)[1:-1])
-        }
-        longest_first = sorted(spellings, key=len, reverse=True)
-        self._pattern = re.compile("|".join([LANEWAY_TOKEN, *map(re.escape, longest_first)]))
+        self._lasting = set(secrets)
+        self._stored: list[str] = []
+        self._known = KnownSecrets(self._lasting)
 
     def __call__(self, text: str) -> str:
-        return self._pattern.sub(MASK, text)
+        spans = [*self._known.spans(text), *credential_spans(text)]
+        return mask(text, _outside_placeholders(text, spans)) if spans else text
+
+    def holds_secret(self, text: str) -> bool:
+        """Whether a known value is in it, in any usual encoding. A mere shape does not count."""
+        return any(any(self._known.spans(each)) for each in {text, unquote(text)})
+
+    def add(self, secrets: Iterable[str]) -> None:
+        """For as long as the process lives."""
+        if new := set(secrets) - self._lasting:
+            self._lasting |= new
+            self._known = KnownSecrets([*self._lasting, *self._stored])
+
+    def track(self, secrets: Iterable[str]) -> None:
+        """What the store holds now. A value that was just replaced may still work, and so stays known."""
+        current = set(secrets)
+        former = [value for value in self._stored if value not in current]
+        stored = [*current, *former[:FORMER_VALUES_KEPT]]
+        if set(stored) != set(self._stored):
+            self._known = KnownSecrets([*self._lasting, *stored])
+        self._stored = stored
+
+
+def _outside_placeholders(text: str, spans: list[Span]) -> list[Span]:
+    """A secret that stands in place of the whole name is still masked."""
+    if not (placeholders := list(PLACEHOLDER.finditer(text))):
+        return spans
+    starts = [placeholder.start() for placeholder in placeholders]
+
+    def is_inside(span: Span) -> bool:
+        nearest = placeholders[bisect_right(starts, span[0]) - 1]
+        return nearest.start() <= span[0] and span[1] <= nearest.end() and span != nearest.span(1)
+
+    return [span for span in spans if not is_inside(span)]

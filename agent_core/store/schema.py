@@ -28,7 +28,7 @@ async def open_schema(store: Store, secret_key: SecretKey, *, to_restore: bool =
     ours: Json = {
         "format": FORMAT,
         "shards": SHARDS_IN_A_NEW_STORE,
-        "fingerprint": secret_key.sign("fingerprint"),
+        "fingerprint": secret_key.fingerprint,
     }
     key = IDENTITY.key(Key.SCHEMA)
     # Reading first lets a replica start on a full Redis, and work off its queues.

@@ -1,0 +1,3 @@
+#!lua flags=allow-oom
+call('HDEL', key.secrets(), args.name)
+announce()
