@@ -2,13 +2,36 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
+from agent_core.instructions.catalogue import Catalogue, briefing_for
+from agent_core.instructions.shelf import Entry, Shelf
+from agent_core.instructions.skills import reading_skill
 from agent_core.kits.parts import Parts
 from agent_core.skills.protocol import Kit, kit_of
+from agent_core.tasks import Tasks
 
 NAMES = ("skill_read", "skill_copy")
 
 
 @asynccontextmanager
 async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
-    yield kit_of()
+    """It is empty while nothing is installed."""
+    kit = kit_of()
+
+    def offer(entries: list[Entry]) -> None:
+        read.briefing = briefing_for(entries)
+        kit.clear()
+        if entries:
+            kit.update(kit_of(read))
+
+    shelf = Shelf(parts.services.store)
+    catalogue = Catalogue(shelf, offer)
+    read = reading_skill(shelf, catalogue, parts.settings.skills.max_output_chars)
+    await catalogue.refresh()
+    loops = Tasks()
+    loops.keep_running(partial(catalogue.follow, parts.hints))
+    try:
+        yield kit
+    finally:
+        await loops.cancel()
