@@ -10,7 +10,7 @@ from redis.asyncio.sentinel import MasterNotFoundError
 
 from agent_core.chats.people import People
 from agent_core.chats.strangers import Strangers
-from agent_core.config.secret_key import ensure_secret_key
+from agent_core.config.secret_key import SecretKey, ensure_secret_key
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.identity.pairing import Pairing
 from agent_core.identity.quota import Quotas
@@ -34,6 +34,7 @@ class Services:
     store: Store
     embedded: EmbeddedRedis | None
     redact: Redactor
+    secret_key: SecretKey
     tokens: Tokens
     pairing: Pairing
     quotas: Quotas
@@ -72,18 +73,21 @@ async def open_services(
         stack.push_async_callback(store.close)
         try:
             shards = Shards(
-                store, await open_schema(store, secret_key, to_restore=to_restore), settings.lanes
+                store, await open_schema(store, secret_key, home, to_restore=to_restore), settings.lanes
             )
         except StoreUnavailable as error:
             cause = redact(str(error.__cause__)) or "it did not answer in time"
             if isinstance(error.__cause__, MasterNotFoundError):
                 cause = "no sentinel named its master. Check the addresses, the name and sentinel_password."
             raise SetupError(f"Cannot use the Redis that redis.url names: {cause}") from None
+        # An unfinished rotation may have brought another key.
+        redact.add([secret_key.value])
         lanes = Lanes(shards, settings.lanes)
         yield Services(
             store=store,
             embedded=embedded,
             redact=redact,
+            secret_key=secret_key,
             tokens=Tokens(store),
             pairing=Pairing(store, secret_key),
             quotas=Quotas(store),

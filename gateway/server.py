@@ -8,8 +8,8 @@ import resource
 import signal
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Literal, cast
@@ -28,7 +28,7 @@ from gateway.api.edge import Edge
 from gateway.api.roll_call import RollCall
 from gateway.api.websocket import MAX_FRAME_BYTES
 from gateway.app import build_app
-from gateway.channels.configured import configure_channels
+from gateway.channels.configured import Configured, configure_channels
 from gateway.guards.arrival import BoundedHttp
 from gateway.mcp.endpoint import McpEndpoint
 from gateway.settings import GatewaySettings, Settings
@@ -83,14 +83,14 @@ async def serve(
     announce: Callable[[Edge, str], Awaitable[None]],
 ) -> None:
     settings.check_bind()
-    channels = configure_channels(settings, home)
-    secrets = [secret for channel in channels.values() for secret in channel.settings.secrets()]
+    secrets = _secrets_of(settings, configure_channels(settings, home))
     _allow_many_sockets()
     with _bind(settings.gateway) as listener, exporting_traces(settings.traces, this_replica()):
-        async with (
-            open_services(settings, home, secrets) as services,
-            open_runtime(settings, home, services) as runtime,
-        ):
+        async with open_services(settings, home, secrets) as services, AsyncExitStack() as stack:
+            settings = settings.with_secrets(await services.vault.values())
+            channels = configure_channels(settings, home)
+            services.redact.add(_secrets_of(settings, channels))
+            runtime = await stack.enter_async_context(open_runtime(settings, home, services))
             edge = Edge.around(runtime, settings, channels)
             mcp = McpEndpoint(edge, settings.lanes.longest_wait_secs)
             app = build_app(edge, mcp, probes_only=role == "worker")
@@ -101,7 +101,6 @@ async def serve(
             try:
                 for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
                     loops.keep_running(loop)
-                await services.vault.read()
                 loops.keep_running(partial(services.vault.keep_fresh, runtime.hints))
                 await edge.vitals.refresh()
                 if role != "edge":
@@ -126,6 +125,13 @@ async def serve(
     last_resort = threading.Timer(EXIT_SECS, os._exit, [0])
     last_resort.daemon = True
     last_resort.start()
+
+
+def _secrets_of(settings: Settings, channels: Mapping[str, Configured]) -> list[str]:
+    provider = settings.choose_provider()
+    sections = [settings, *(each.settings for each in channels.values())]
+    sections += [provider.settings] if provider else []
+    return [secret for section in sections for secret in section.secrets()]
 
 
 def _bind(settings: GatewaySettings) -> socket.socket:

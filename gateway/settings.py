@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from ipaddress import ip_address, ip_network
 from pathlib import Path
 
-from pydantic import Field, HttpUrl, field_validator
+from pydantic import Field, HttpUrl, PrivateAttr, field_validator
 
 from agent_core.config.faults import ConfigError, Fault
-from agent_core.config.loading import load_settings
+from agent_core.config.loading import read_values, validated
+from agent_core.config.references import Reference, Secrets
 from agent_core.config.section import HeaderSecret, Section, Words
 from agent_core.lanes.settings import MAX_RETENTION_SECS
+from agent_core.providers.settings import ChosenProvider, ProviderSettings
 from agent_core.settings import CoreSettings
 from agent_core.text import Json
 from gateway.hooks.settings import HookSettings
@@ -61,11 +64,52 @@ class GatewaySettings(Section):
         return bool(self.public_url or self.allowed_hosts) or not is_loopback(self.host)
 
 
+@dataclass(frozen=True)
+class _Source:
+    """What settings were made from. It has no bearing on whether two are equal."""
+
+    written: Json = field(default_factory=dict, compare=False, repr=False)
+    stored: Secrets | None = field(default=None, compare=False, repr=False)
+
+
 class Settings(CoreSettings):
     gateway: GatewaySettings = GatewaySettings()
     # Each is checked by its kind, which a plugin may define: see channels/configured.py.
     channels: dict[str, Json] = Field(default_factory=dict, repr=False)
     hooks: dict[str, HookSettings] = Field(default_factory=dict)
+
+    _source: _Source = PrivateAttr(default_factory=_Source)
+
+    @classmethod
+    def of(cls, written: Json, stored: Secrets | None = None) -> "Settings":
+        settings = validated(cls, written, secrets=stored)
+        if isinstance(settings.redis.url, Reference):
+            fix = "Give the address itself, here or in LANEWAY_REDIS__URL."
+            raise ConfigError(
+                Fault("redis.url", f"It cannot name a secret, since secrets are in Redis. {fix}")
+            )
+        settings._source = _Source(written, stored)
+        return settings
+
+    @property
+    def stored_secrets(self) -> Secrets | None:
+        """None until the store has been read."""
+        return self._source.stored
+
+    def with_secrets(self, stored: Secrets) -> "Settings":
+        """The same settings, with each "secret:NAME" replaced by its value, and checked."""
+        return self.of(self._source.written, stored)
+
+    def choose_provider(self) -> ChosenProvider | None:
+        chosen = super().choose_provider()
+        if not (chosen and chosen.settings.awaits_secrets()) or self.stored_secrets is None:
+            return chosen
+        # A variable such as OPENAI_API_KEY names a secret.
+        written = {key: value for key, value in chosen.settings if key in chosen.settings.model_fields_set}
+        try:
+            return replace(chosen, settings=validated(ProviderSettings, written, secrets=self.stored_secrets))
+        except ConfigError as error:
+            raise ConfigError(Fault(chosen.source, error.faults[0].message)) from None
 
     def check_bind(self) -> None:
         if not (is_loopback(self.gateway.host) or self.gateway.allow_public_bind):
@@ -74,4 +118,4 @@ class Settings(CoreSettings):
 
 
 def read_settings(home: Path, file: Path | None, flags: Mapping[str, object] | None = None) -> Settings:
-    return load_settings(Settings, home, file, flags or {})
+    return Settings.of(read_values(Settings, home, file, flags or {}))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from agent_core.backup.errors import BackupFailed
+from agent_core.config.key_files import sync_folder
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def whole_file(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
             os.fsync(file.fileno())
         _check_free(path, replace)
         Path(draft).replace(target)
-        _sync_folder(target.parent)
+        sync_folder(target.parent)
     finally:
         Path(draft).unlink(missing_ok=True)
 
@@ -38,11 +39,3 @@ def _check_free(path: Path, replace: bool) -> None:
         raise BackupFailed(f"{path} is not a regular file. Name a file, or - for standard output.")
     if not replace:
         raise BackupFailed(f"{path} exists. Choose another name, or add --force to replace it.")
-
-
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

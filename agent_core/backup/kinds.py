@@ -14,8 +14,8 @@ WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, K
 WITH_NOTES = {Key.TOTALS, Key.NOTES, Key.POSTINGS}
 # What a start, a command or a stranger's knock leaves in a store that nobody has used.
 TRACES = {*OF_PROCESSES, Key.SCHEMA, Key.CODES, Key.MISSES, Key.LOCKOUT, Key.QUOTA, Key.PACE}
-# Stored under digests that only the same secret key can make again.
-SIGNED = {Key.CODES, Key.LINK}
+# Signed or sealed with the secret key, and of no use under another.
+UNDER_THE_KEY = {Key.CODES, Key.LINK, Key.SECRETS}
 
 
 def pattern(kind: str = "*", name: str = "*") -> str:

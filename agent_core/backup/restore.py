@@ -1,10 +1,11 @@
 """Fills an unused store from a backup. Until the last write, its schema keeps everything else out."""
 
 import secrets
+from collections.abc import Iterator
 
 from agent_core.backup.errors import RestoreFailed, RestoreRefused, ServerFailed
-from agent_core.backup.file import Backup
-from agent_core.backup.kinds import SIGNED, id_of, kind_of, pattern, slot_of
+from agent_core.backup.file import Backup, Record
+from agent_core.backup.kinds import UNDER_THE_KEY, id_of, kind_of, pattern, slot_of
 from agent_core.backup.loader import batches, load
 from agent_core.backup.servers import Servers, open_servers
 from agent_core.backup.stored_schema import SCHEMA, read_schema, write_schema
@@ -24,12 +25,13 @@ def check_secret_key(backup: Backup, secret_key: SecretKey | None) -> None:
     if secret_key is None or secret_key.fingerprint != backup.summary.schema["fingerprint"]:
         raise RestoreRefused(
             f"This backup was taken with a different secret key. Set {VARIABLE} to that key, or copy its "
-            "secret.key into this home. If it is lost, add --new-secret-key: open pairing and link "
-            "codes are then left out."
+            "secret.key into this home. If it is lost, add --new-secret-key: stored secrets and "
+            "open pairing and link codes are then left out."
         )
 
 
-async def restore_backup(store: Store, backup: Backup, secret_key: SecretKey) -> None:
+async def restore_backup(store: Store, backup: Backup, secret_key: SecretKey) -> list[str]:
+    """Returns the names of the secrets that were left out."""
     await _check_no_replicas(store)
     async with open_servers(store) as servers:
         if RESTORING not in await read_schema(store) and await servers.hold_data():
@@ -38,7 +40,7 @@ async def restore_backup(store: Store, backup: Backup, secret_key: SecretKey) ->
                 "Use a new home, or an empty Redis database."
             )
         try:
-            await _Restore(store, servers, backup, secret_key).run()
+            return await _Restore(store, servers, backup, secret_key).run()
         except (ServerFailed, StoreUnavailable) as error:
             raise RestoreFailed(
                 f"{error.message} The restore has not finished. Mend that, and run it again."
@@ -59,16 +61,14 @@ class _Restore:
         self._servers = servers
         self._backup = backup
         self._schema = backup.summary.schema | {"fingerprint": secret_key.fingerprint}
-        self._left_out = set() if self._schema == backup.summary.schema else SIGNED
+        self._left_out = set() if self._schema == backup.summary.schema else UNDER_THE_KEY
+        self._secrets_left_out: set[str] = set()
         self._mark = secrets.token_hex(8)
 
-    async def run(self) -> None:
+    async def run(self) -> list[str]:
         await write_schema(self._store, self._schema | {RESTORING: self._mark})
         await self._clear()
-        records = (
-            record for record in self._backup.records() if kind_of(record["key"]) not in self._left_out
-        )
-        for batch in batches(records):
+        for batch in batches(self._records()):
             await self._check_alone()
             await load(self._store.client, self._servers, batch)
         await self._reopen_lanes()
@@ -76,6 +76,14 @@ class _Restore:
         await self._servers.check_unmoved()
         await self._check_alone()
         await write_schema(self._store, self._schema)
+        return sorted(self._secrets_left_out)
+
+    def _records(self) -> Iterator[Record]:
+        for record in self._backup.records():
+            if (kind := kind_of(record["key"])) not in self._left_out:
+                yield record
+            elif kind == Key.SECRETS:
+                self._secrets_left_out.update(record["values"][::2])
 
     async def _check_alone(self) -> None:
         """A replica may have been starting when the mark was set, or a second restore may have begun."""

@@ -34,12 +34,15 @@ async def _take(store: Store, file: IO[bytes]) -> Summary:
             # More likely a scheduled job with the wrong environment than a wish for an empty backup.
             raise BackupFailed("This store holds no data. Check LANEWAY_HOME and redis.url.")
         began_at = min([await server.now_ms() for server in servers.by_name.values()])
+        schema = await read_schema(store)
         with (
-            closing(Writer(file, await read_schema(store), began_at)) as writer,
+            closing(Writer(file, schema, began_at)) as writer,
             closing(Ledger()) as ledger,
         ):
             await _copy_all(servers, Copier(writer, ledger), began_at)
             await servers.check_unmoved()
+            if await read_schema(store) != schema:
+                raise BackupFailed("The secret key was replaced meanwhile. No backup was made; run it again.")
             return writer.end()
 
 

@@ -27,7 +27,7 @@ def find_home() -> Path:
     return home
 
 
-def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[str, object]) -> S:
+def read_values(model: type[Section], home: Path, file: Path | None, flags: Mapping[str, object]) -> Json:
     """`flags` maps dotted keys to values that outrank every other source."""
     _export_dotenv(home / ".env")
     default_file = home / "config.toml"
@@ -40,10 +40,15 @@ def load_settings(model: type[S], home: Path, file: Path | None, flags: Mapping[
             _refuse_single_underscores(name, model)
     for key, value in flags.items():
         _override(values, key.split("."), value)
+    return values
+
+
+def validated(model: type[S], values: Json, table: str | None = None, **context: object) -> S:
+    """`table` is where `model` stands in the file, unless that is the top."""
     try:
-        return model.model_validate(values)
+        return model.model_validate(values, context=context)
     except ValidationError as error:
-        raise explain(error, model) from None
+        raise explain(error, model, table) from None
 
 
 def _refuse_single_underscores(name: str, model: type[Section]) -> None:

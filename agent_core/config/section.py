@@ -1,6 +1,7 @@
 """The base of every feature's settings model."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any
 
 import orjson
@@ -11,9 +12,14 @@ from pydantic import (
     ConfigDict,
     HttpUrl,
     SecretStr,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
+
+from agent_core.config.references import SECRETS, Reference, refers, resolved, takes, unresolved
 
 
 def as_list(value: object) -> object:
@@ -50,8 +56,37 @@ Words = Annotated[list[str], BeforeValidator(as_list)]
 HeaderSecret = Annotated[SecretStr, AfterValidator(_fit_for_header)]
 
 
+def _with_references(
+    annotation: Any, value: object, check: ValidatorFunctionWrapHandler, info: ValidationInfo
+) -> object:
+    written = value
+    if takes(annotation, list):
+        with suppress(orjson.JSONDecodeError):
+            value = as_list(value)
+    if not refers(value):
+        return check(written)
+    secrets = (info.context or {}).get(SECRETS)
+    return unresolved(value) if secrets is None else check(resolved(value, secrets))
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Lets every secret setting be a reference. A class's last validator wraps all its others."""
+        super().__init_subclass__(**options)
+
+        def outermost(
+            model: type[Section], value: object, check: ValidatorFunctionWrapHandler, info: ValidationInfo
+        ) -> object:
+            annotation = model.model_fields[str(info.field_name)].annotation
+            if model is cls and takes(annotation, SecretStr):
+                return _with_references(annotation, value, check, info)
+            return check(value)
+
+        setattr(
+            cls, f"_references_{len(cls.__mro__)}", field_validator("*", mode="wrap")(classmethod(outermost))
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -65,12 +100,21 @@ class Section(BaseModel):
 
     def secrets(self) -> Iterator[str]:
         """Every secret value in this section and below, for redaction."""
+        for item in self._items():
+            if isinstance(item, Section):
+                yield from item.secrets()
+            elif isinstance(item, SecretStr) and not isinstance(item, Reference):
+                yield item.get_secret_value()
+
+    def awaits_secrets(self) -> bool:
+        """Whether a setting here or below is still a reference, so that a check of its value must wait."""
+        return any(
+            item.awaits_secrets() if isinstance(item, Section) else isinstance(item, Reference)
+            for item in self._items()
+        )
+
+    def _items(self) -> Iterator[object]:
         for _, value in self:
-            items = (
+            yield from (
                 value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
             )
-            for item in items:
-                if isinstance(item, SecretStr):
-                    yield item.get_secret_value()
-                elif isinstance(item, Section):
-                    yield from item.secrets()

@@ -1,12 +1,14 @@
 """What a store says about itself, checked at every start."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import orjson
 import structlog
 from redis.asyncio import RedisCluster
 
-from agent_core.config.secret_key import VARIABLE, SecretKey
+from agent_core.config.key_files import adopt_key_file
+from agent_core.config.secret_key import VARIABLE, SecretKey, find_secret_key, key_in_variable
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.store.keys import IDENTITY, Key
 from agent_core.store.store import Store
@@ -19,7 +21,17 @@ RESTORING = "restoring"
 log = structlog.get_logger()
 
 
-async def open_schema(store: Store, secret_key: SecretKey, *, to_restore: bool = False) -> int:
+class OtherKey(SetupError):
+    def __init__(self, fingerprint: str) -> None:
+        super().__init__(
+            f"This store has a different secret key. Set {VARIABLE} to that key, or replace "
+            "secret.key in this home with it. After `secrets rotate-key` that is the new one. "
+            "docs/secrets.md covers a lost key."
+        )
+        self.fingerprint = fingerprint
+
+
+async def open_schema(store: Store, secret_key: SecretKey, home: Path, *, to_restore: bool = False) -> int:
     """Mark an empty store as ours, refuse one that we must not touch, and return its number of shards.
 
     A restore replaces the schema, so it may open a store that has another key or is half restored.
@@ -45,11 +57,16 @@ async def open_schema(store: Store, secret_key: SecretKey, *, to_restore: bool =
             "A restore of this store has not finished. If it was interrupted, run `laneway restore` again."
         )
     if schema["fingerprint"] != ours["fingerprint"] and not to_restore:
-        raise SetupError(
-            f"This store was set up with a different secret key. Set {VARIABLE} to that key, or "
-            "replace secret.key in this home with the original. docs/operations.md covers a lost key."
-        )
+        secret_key.value = _finish_rotation(home, schema["fingerprint"]).value
     return int(schema["shards"])
+
+
+def _finish_rotation(home: Path, fingerprint: str) -> SecretKey:
+    """One that has changed the store, and was killed or is still running, has left its key in the home."""
+    if key_in_variable() or not (new := find_secret_key(home, fingerprint)):
+        raise OtherKey(fingerprint)
+    adopt_key_file(home, new)
+    return new
 
 
 async def _check_server(store: Store) -> None:

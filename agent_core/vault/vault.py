@@ -10,6 +10,7 @@ from pathlib import Path
 
 import structlog
 
+from agent_core.config.references import Secrets
 from agent_core.config.secret_key import KeyReplaced, SecretKey, find_secret_key
 from agent_core.errors import InvalidInput, NotFound, StoreUnavailable
 from agent_core.safety.redaction import Redactor
@@ -56,6 +57,9 @@ class Vault:
             for record, value in (await self.read()).items()
             if value is not None and record.hosts
         }
+
+    async def values(self) -> Secrets:
+        return {record.name: value for record, value in (await self.read()).items()}
 
     async def read(self) -> Mapping[Record, str | None]:
         """Each record with its value, or with None if it does not open."""

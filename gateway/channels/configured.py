@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError
-
-from agent_core.config.faults import ConfigError, Fault, explain
+from agent_core.config.faults import ConfigError, Fault
+from agent_core.config.loading import validated
 from agent_core.config.plugins import plugin_classes
+from agent_core.config.references import Secrets
 from agent_core.text import Json
 from gateway.channels.protocol import Channel
 from gateway.channels.settings import ChannelSettings
@@ -45,7 +45,7 @@ def configure_channels(settings: Settings, home: Path) -> dict[str, Configured]:
     channels: dict[str, Configured] = {}
     for name, table in settings.channels.items():
         try:
-            channel = _configure(name, table, kinds)
+            channel = _configure(name, table, kinds, settings.stored_secrets)
             faults += _clashes(channel, channels, str(settings.gateway.public_url or ""))
             channels[name] = channel
         except ConfigError as error:
@@ -85,7 +85,9 @@ def _kinds(home: Path) -> tuple[dict[str, ChannelType], list[Fault]]:
     return kinds, faults
 
 
-def _configure(name: str, table: Json, kinds: Mapping[str, ChannelType]) -> Configured:
+def _configure(
+    name: str, table: Json, kinds: Mapping[str, ChannelType], stored: Secrets | None
+) -> Configured:
     key = f"channels.{name}"
     if not NAME.fullmatch(name) or name in RESERVED:
         raise ConfigError(Fault(key, f"Choose another name, of {NAME_RULE}."))
@@ -97,10 +99,7 @@ def _configure(name: str, table: Json, kinds: Mapping[str, ChannelType]) -> Conf
             Fault(key, f"No kind of channel is called {kind}, here or in a plugin that loads. {fix}")
         )
     model = kinds[kind].settings_type
-    try:
-        return Configured(name, kinds[kind], model.model_validate(table, context={"channel": name}))
-    except ValidationError as error:
-        raise explain(error, model, key) from None
+    return Configured(name, kinds[kind], validated(model, table, key, channel=name, secrets=stored))
 
 
 def _clashes(channel: Configured, earlier: Mapping[str, Configured], public_url: str) -> Iterator[Fault]:

@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 
 from agent_core.config.loading import find_home
-from agent_core.config.secret_key import ensure_secret_key, read_secret_key
+from agent_core.config.secret_key import read_secret_key
 from agent_core.errors import InvalidInput
 from agent_core.text import Json, well_formed
 from gateway.cli.common import ConfigOption, JsonOption, command
@@ -69,11 +69,15 @@ def restore(
         invocation.settings()
         if not new_secret_key:
             check_secret_key(checked, read_secret_key(home))
-        invocation.with_services(
-            lambda services: restore_backup(services.store, checked, ensure_secret_key(home)), to_restore=True
+        left_out = invocation.with_services(
+            lambda services: restore_backup(services.store, checked, services.secret_key), to_restore=True
         )
-        report = _report(file, checked.summary)
-        invocation.show(report, "Restored {records} records, as of {taken_at}.".format(**report))
+        report = _report(file, checked.summary) | {"secrets_left_out": left_out}
+        lines = ["Restored {records} records, as of {taken_at}.".format(**report)]
+        if left_out:
+            lines.append(f"These secrets need the old key, and were left out: {', '.join(left_out)}.")
+            lines.append("Store each again with `laneway secrets set NAME`.")
+        invocation.show(report, "\n".join(lines))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
--- The fingerprint of the key that the store's secrets are sealed under.
+-- Its fingerprint is that of the key which the secrets are sealed under.
 local schema = cjson.decode(call('GET', key.schema()) or '{}')
 
 local function announce()

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import HttpUrl, SecretStr, field_validator, model_validator
 
+from agent_core.config.references import Reference
 from agent_core.config.section import BaseUrl, HeaderSecret
 from gateway.channels.settings import ChannelSettings
 
@@ -22,10 +23,15 @@ class TelegramSettings(ChannelSettings):
 
     def check_among(self, earlier: Mapping[str, ChannelSettings], public_url: str) -> None:
         for name, other in earlier.items():
-            if isinstance(other, TelegramSettings) and other.bot_id == self.bot_id:
+            if isinstance(other, TelegramSettings) and other._same_bot(self):
                 raise ValueError(f"channels.{name} has the same bot, and a bot serves only one channel")
         if public_url.startswith("http://") and not self.polls:
             raise ValueError("Telegram calls only HTTPS. Start gateway.public_url with https://, or poll")
+
+    def _same_bot(self, other: "TelegramSettings") -> bool:
+        if isinstance(self.bot_token, Reference):
+            return self.bot_token == other.bot_token
+        return self.bot_id == other.bot_id
 
     @field_validator("owners")
     @classmethod
