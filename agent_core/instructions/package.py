@@ -33,6 +33,11 @@ def tidy_name(text: str) -> str:
     return "-".join(regex.findall(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*", plain))[:MAX_NAME_CHARS].rstrip("-")
 
 
+def folder_of(name: str) -> str:
+    """Where a package's copy lies in a workspace."""
+    return f"skills/{name}"
+
+
 def as_text(content: bytes) -> str | None:
     """None unless it is UTF-8 text."""
     try:

@@ -116,7 +116,7 @@ def _read_package(main: Path, alone: bool) -> Package:
 def _read_main_file(main: Path) -> Package:
     content = read_file(main, main.parent)
     if (text := as_text(content)) is None:
-        raise InvalidInput("It is not UTF-8 text. Save it as UTF-8, or unpack it if it is an archive.")
+        raise InvalidInput("It is not UTF-8 text, or holds NUL bytes. Save it as UTF-8, or unpack it first.")
     if (front_matter := split_front_matter(text)[0]) is None:
         raise InvalidInput("It must start with a name and a description between two lines of ---.")
     fields = read_fields(front_matter)

@@ -1,15 +1,17 @@
-"""The skills through which installed SKILL.md packages are read."""
+"""The skills through which installed SKILL.md packages are used."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
 from agent_core.instructions.catalogue import Catalogue, briefing_for
+from agent_core.instructions.copying import copying_skill
+from agent_core.instructions.reading import reading_skill
 from agent_core.instructions.shelf import Entry, Shelf
-from agent_core.instructions.skills import reading_skill
 from agent_core.kits.parts import Parts
 from agent_core.skills.protocol import Kit, kit_of
 from agent_core.tasks import Tasks
+from agent_core.workspace.workspaces import Workspaces
 
 NAMES = ("skill_read", "skill_copy")
 
@@ -23,11 +25,12 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
         read.briefing = briefing_for(entries)
         kit.clear()
         if entries:
-            kit.update(kit_of(read))
+            kit.update(kit_of(read, copy))
 
     shelf = Shelf(parts.services.store)
     catalogue = Catalogue(shelf, offer)
     read = reading_skill(shelf, catalogue, parts.settings.skills.max_output_chars)
+    copy = copying_skill(shelf, Workspaces(parts.settings.workspace, parts.home, parts.services.store))
     await catalogue.refresh()
     loops = Tasks()
     loops.keep_running(partial(catalogue.follow, parts.hints))

@@ -1,4 +1,4 @@
-"""The built-in skills through which the agent and MCP clients reach installed packages."""
+"""The skill through which the agent and MCP clients find and read installed packages."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from pydantic import Field
 
 from agent_core.errors import NotFound
 from agent_core.instructions.catalogue import Catalogue, line_for
-from agent_core.instructions.package import MAIN_FILE, as_text, split_front_matter, tidy_name
+from agent_core.instructions.package import MAIN_FILE, as_text, folder_of, split_front_matter, tidy_name
 from agent_core.instructions.shelf import Shelf
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import SkillError
@@ -17,11 +17,6 @@ MAX_PATH_ARGUMENT = 1000
 FOOTER_CHARS = 50
 # How packages for OpenClaw, Claude Code and Hermes refer to their own folder.
 _OWN_FOLDER = re.compile(r"\$?\{(?:baseDir|(?:CLAUDE|HERMES)_SKILL_DIR)\}")
-
-
-def folder_of(name: str) -> str:
-    """In a workspace."""
-    return f"skills/{name}"
 
 
 def reading_skill(shelf: Shelf, catalogue: Catalogue, max_output_chars: int) -> FunctionSkill:
