@@ -88,7 +88,7 @@ def test_packages_are_found_at_any_depth_and_can_be_chosen(tmp_path):
     assert names_in(tmp_path) == ["alpha", "beta"]
     write(tmp_path, {"broken/SKILL.md": ""})
     assert names_in(tmp_path, only=["Beta"]) == ["beta"]
-    with pytest.raises(LanewayError, match="no package called gamma. It has: alpha, beta, broken"):
+    with pytest.raises(LanewayError, match=r"no package called gamma\. It has: alpha, beta, broken"):
         names_in(tmp_path, only=["beta", "gamma"])
 
 
