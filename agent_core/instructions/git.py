@@ -92,7 +92,18 @@ class _Git:
     def fetch(self, ref: str) -> str:
         if ref.startswith(("-", "+", "^")) or not set(ref).isdisjoint(":* "):
             raise InvalidInput("A ref is a branch, a tag or a commit's full id.")
-        self._run("fetch", "--quiet", "--depth=1", "--no-tags", "--", self._address.url, ref)
+        try:
+            self._run("fetch", "--quiet", "--depth=1", "--no-tags", "--", self._address.url, ref)
+        except FetchFailed:
+            # git's own words do not name this cause.
+            if any(
+                pack.stat().st_size >= MAX_REPOSITORY_BYTES for pack in self._root.glob(".git/objects/pack/*")
+            ):
+                raise TooLarge(
+                    f"{self._address.shown} is larger than the limit of {MAX_REPOSITORY_BYTES // MIB} MiB. "
+                    "Clone it yourself, and name the folder."
+                ) from None
+            raise
         return self._run("rev-parse", "--verify", "FETCH_HEAD^{commit}").strip()
 
     def write_files(self, commit: str, path: str) -> None:

@@ -29,7 +29,8 @@ class Package:
 
 def tidy_name(text: str) -> str:
     """Lower-case words joined by hyphens, which is safe as a folder's name and in a prompt."""
-    plain = unicodedata.normalize("NFKC", text[:1000]).lower()
+    # Twice, since lowering can undo it, and a tidy name must stay as it is.
+    plain = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text[:1000]).lower())
     return "-".join(regex.findall(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*", plain))[:MAX_NAME_CHARS].rstrip("-")
 
 
