@@ -108,6 +108,7 @@ def test_git_runs_no_hook_filter_submodule_or_prompt(tmp_path, repository, serve
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_silent_server_is_given_up_and_no_process_stays(server):
     server.silent = True
     with pytest.raises(LanewayError, match="in 1 seconds"):
