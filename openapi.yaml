@@ -433,6 +433,196 @@ paths:
               required: true
               schema:
                 type: integer
+  /v1/approvals:
+    get:
+      operationId: list_approvals
+      summary: 'For owners: list their own open requests, and those that were put to all owners.'
+      security:
+      - token: []
+      responses:
+        '200':
+          description: Those that expire soonest come first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Approvals'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/approvals/{request_id}:
+    get:
+      operationId: get_approval
+      summary: 'For owners: look at an open request, with its arguments uncut.'
+      security:
+      - token: []
+      parameters:
+      - name: request_id
+        in: path
+        description: From a waiting turn, or the list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The request.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WholeApproval'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, answered or expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: answer_approval
+      summary: 'For owners: answer a request. Its turn then goes on.'
+      security:
+      - token: []
+      parameters:
+      - name: request_id
+        in: path
+        description: From a waiting turn, or the list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Ruling'
+      responses:
+        '200':
+          description: The answer is stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ruled'
+        '400':
+          description: The body is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, answered or expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
   /telegram:
     post:
       operationId: receive_update_telegram
@@ -890,6 +1080,47 @@ components:
       - status
       title: Accepted
       type: object
+    Approval:
+      properties:
+        request_id:
+          title: Request Id
+          type: string
+        turn_id:
+          title: Turn Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+        tool:
+          title: Tool
+          type: string
+        arguments_summary:
+          title: Arguments Summary
+          type: string
+        timeout_secs:
+          description: What is left until it is denied.
+          title: Timeout Secs
+          type: integer
+      required:
+      - request_id
+      - turn_id
+      - principal
+      - tool
+      - arguments_summary
+      - timeout_secs
+      title: Approval
+      type: object
+    Approvals:
+      properties:
+        approvals:
+          items:
+            $ref: '#/components/schemas/Approval'
+          title: Approvals
+          type: array
+      required:
+      - approvals
+      title: Approvals
+      type: object
     Component:
       properties:
         status:
@@ -911,6 +1142,13 @@ components:
       - status
       title: Component
       type: object
+    Decision:
+      enum:
+      - approve
+      - deny
+      - always
+      title: Decision
+      type: string
     Error:
       properties:
         error:
@@ -1096,6 +1334,30 @@ components:
       - usage
       title: Reply
       type: object
+    Ruled:
+      properties:
+        decision:
+          $ref: '#/components/schemas/Decision'
+        request_id:
+          title: Request Id
+          type: string
+        turn_id:
+          title: Turn Id
+          type: string
+      required:
+      - decision
+      - request_id
+      - turn_id
+      title: Ruled
+      type: object
+    Ruling:
+      properties:
+        decision:
+          $ref: '#/components/schemas/Decision'
+      required:
+      - decision
+      title: Ruling
+      type: object
     RuntimeHealth:
       properties:
         uptime_seconds:
@@ -1115,6 +1377,7 @@ components:
       enum:
       - queued
       - running
+      - waiting
       - done
       - failed
       - cancelled
@@ -1137,6 +1400,15 @@ components:
           type: string
         status:
           $ref: '#/components/schemas/Status'
+        approvals:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Approval'
+            type: array
+          - type: 'null'
+          default: null
+          description: When it is waiting.
+          title: Approvals
         response:
           anyOf:
           - type: string
@@ -1175,6 +1447,41 @@ components:
       - input_tokens
       - output_tokens
       title: Usage
+      type: object
+    WholeApproval:
+      properties:
+        request_id:
+          title: Request Id
+          type: string
+        turn_id:
+          title: Turn Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+        tool:
+          title: Tool
+          type: string
+        arguments_summary:
+          title: Arguments Summary
+          type: string
+        timeout_secs:
+          description: What is left until it is denied.
+          title: Timeout Secs
+          type: integer
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+      required:
+      - request_id
+      - turn_id
+      - principal
+      - tool
+      - arguments_summary
+      - timeout_secs
+      - arguments
+      title: WholeApproval
       type: object
   securitySchemes:
     token:

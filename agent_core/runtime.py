@@ -10,9 +10,10 @@ from pathlib import Path
 import aiohttp
 import structlog
 
-from agent_core.config.faults import Fault
+from agent_core.approvals.asking import Asker
+from agent_core.approvals.requests import Approvals
 from agent_core.errors import SetupError, StoreUnavailable
-from agent_core.kits import instructions, web, workspace
+from agent_core.kits.assembly import open_toolbox
 from agent_core.kits.parts import Parts
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
@@ -21,18 +22,16 @@ from agent_core.lanes.runner import Runner
 from agent_core.lanes.specs import RELAY
 from agent_core.lanes.worker import Worker
 from agent_core.media.store import MediaStore
-from agent_core.memory.notes import Notes
-from agent_core.memory.skills import memory_skills
 from agent_core.providers.chat_completions.provider import ChatCompletions
+from agent_core.providers.kinds import plugged_in_provider
 from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills import direct
-from agent_core.skills.plugins import plugin_skills
-from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import Kit, Skill, kit_of
+from agent_core.skills.plugins import plugin_hooks
 from agent_core.skills.toolbox import Toolbox
+from agent_core.skills.watchers import Watchers
 from agent_core.store.embedded import EmbeddedRedis
 from agent_core.store.hints import Hints
 from agent_core.store.store import Store
@@ -42,14 +41,6 @@ from agent_core.turn import chat
 from agent_core.turn.accounts import Accounts
 from agent_core.turn.handler import TurnHandler
 
-BUILT_IN_NAMES = (
-    "memory_store",
-    "memory_recall",
-    "agent_chat",
-    *workspace.NAMES,
-    *web.NAMES,
-    *instructions.NAMES,
-)
 log = structlog.get_logger()
 
 
@@ -63,6 +54,8 @@ class Runtime:
     model: Model | None
     chat: chat.Chat
     toolbox: Toolbox
+    asker: Asker
+    approvals: Approvals
     direct_calls: direct.DirectCalls
     http: aiohttp.ClientSession
     runner: Runner
@@ -70,21 +63,11 @@ class Runtime:
     media: MediaStore
 
 
-def find_plugin_skills(settings: CoreSettings, home: Path) -> tuple[list[Skill], list[Fault]]:
-    skills, faults = plugin_skills(home, BUILT_IN_NAMES)
-    known = [*BUILT_IN_NAMES, *(skill.name for skill in skills)]
-    for name in settings.roles.member.skills:
-        if name not in known:
-            faults.append(
-                Fault("roles.member.skills", f"No skill is called {name}. There are: {', '.join(known)}.")
-            )
-    return skills, faults
-
-
 @asynccontextmanager
 async def open_runtime(settings: CoreSettings, home: Path, services: Services) -> AsyncIterator[Runtime]:
     """It runs no turn until `worker.start_claiming()`."""
     metrics = Metrics()
+    watchers = Watchers(plugin_hooks(home), settings.skills.hook_timeout_secs)
     # The lanes bound the number of calls, and no principal's cookies may reach another's request.
     connector = aiohttp.TCPConnector(limit=0)
     async with (
@@ -93,22 +76,28 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
     ):
         hints = Hints(services.store)
         parts = Parts(settings, home, services, hints)
-        kits = [
-            await stack.enter_async_context(family.open_kit(parts))
-            for family in (workspace, web, instructions)
-        ]
-        model = _build_model(settings, http, metrics)
-        toolbox = _build_toolbox(settings, home, services, metrics, kits)
+        model = _build_model(settings, home, http, metrics)
+        toolbox = await stack.enter_async_context(open_toolbox(parts, watchers, metrics))
+        asker = Asker(services.shards, settings.autonomy.approval_timeout_secs, services.redact)
+        approvals = Approvals(services.shards)
         media = MediaStore(services.store, settings.media)
         accounts = Accounts(services.people, services.strangers)
         turns = TurnHandler(
-            model, toolbox, settings.agent, settings.sessions, media, accounts, services.redact
+            model,
+            toolbox,
+            asker,
+            watchers,
+            settings.agent,
+            settings.sessions,
+            media,
+            accounts,
+            services.redact,
         )
         shards, lanes = services.shards, services.lanes
         claims = Claims(shards)
         runner = Runner(shards, claims, services.tokens.principal, settings.lanes, metrics)
         runner.handle(chat.KIND, turns)
-        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox))
+        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox, asker))
         runner.handle(RELAY, Relay(lanes, settings.lanes))
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
@@ -127,8 +116,10 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 worker,
                 feeds,
                 model,
-                chat.Chat(worker, lanes, model),
+                chat.Chat(worker, lanes, approvals, model),
                 toolbox,
+                asker,
+                approvals,
                 direct_calls,
                 http,
                 runner,
@@ -140,26 +131,19 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
             await loops.cancel()
 
 
-def _build_model(settings: CoreSettings, http: aiohttp.ClientSession, metrics: Metrics) -> Model | None:
+def _build_model(
+    settings: CoreSettings, home: Path, http: aiohttp.ClientSession, metrics: Metrics
+) -> Model | None:
     if (chosen := settings.choose_provider()) is None:
         log.warning("no_provider", fix=HOW_TO_SET_UP)
         return None
-    model = Model(ChatCompletions(chosen.settings, http), chosen, metrics)
-    log.info("provider_chosen", source=chosen.source, model=model.name, endpoint=chosen.settings.endpoint)
+    if plugged_in := plugged_in_provider(chosen.name, chosen.settings, home):
+        provider, endpoint = plugged_in(chosen.settings), None
+    else:
+        provider, endpoint = ChatCompletions(chosen.settings, http), chosen.settings.endpoint
+    model = Model(provider, chosen, metrics)
+    log.info("provider_chosen", source=chosen.source, model=model.name, endpoint=endpoint)
     return model
-
-
-def _build_toolbox(
-    settings: CoreSettings, home: Path, services: Services, metrics: Metrics, kits: list[Kit]
-) -> Toolbox:
-    built_in = memory_skills(Notes(services.store, settings.memory), settings.skills.max_output_chars)
-    plugins, faults = find_plugin_skills(settings, home)
-    for fault in faults:
-        log.error("skill_left_out", source=fault.key, cause=fault.message)
-    log.info("plugins_loaded", skills=[skill.name for skill in plugins])
-    member_skills = {*built_in, *settings.roles.member.skills}
-    policy = Policy(settings.autonomy, member_skills, services.quotas)
-    return Toolbox([built_in, *kits, kit_of(*plugins)], policy, settings.skills, services.redact, metrics)
 
 
 async def _keep_alive(embedded: EmbeddedRedis, store: Store) -> None:

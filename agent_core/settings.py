@@ -11,8 +11,7 @@ from agent_core.memory.notes import MemorySettings
 from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
 from agent_core.sandbox.settings import SandboxSettings
 from agent_core.sessions.history import SessionSettings
-from agent_core.skills.policy import AutonomySettings, RolesSettings
-from agent_core.skills.toolbox import SkillSettings
+from agent_core.skills.settings import AuditSettings, AutonomySettings, RolesSettings, SkillSettings
 from agent_core.store.client import RedisSettings
 from agent_core.telemetry.logs import LogSettings
 from agent_core.telemetry.traces import TraceSettings
@@ -30,6 +29,7 @@ class CoreSettings(Section):
     autonomy: AutonomySettings = AutonomySettings()
     roles: RolesSettings = RolesSettings()
     skills: SkillSettings = SkillSettings()
+    audit: AuditSettings = AuditSettings()
     workspace: WorkspaceSettings = WorkspaceSettings()
     sandbox: SandboxSettings = SandboxSettings()
     egress: EgressSettings = EgressSettings()

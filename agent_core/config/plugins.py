@@ -4,7 +4,7 @@ import inspect
 import re
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from functools import cache, partial
 from importlib import import_module
@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from agent_core.config.faults import Fault
+from agent_core.config.faults import ConfigError, Fault
 
 GROUP = "laneway.plugins"
 GUARD_GROUP = "laneway.guards"
@@ -48,6 +48,15 @@ def plugin_classes(home: Path, base: type) -> Iterator[tuple[str, type[Any]]]:
 
 def plugin_kinds(home: Path, base: type) -> dict[str, type[Any]]:
     return {found.kind: found for _, found in plugin_classes(home, base)}
+
+
+def plugin_kind(home: Path, base: type, kind: str, key: str, built_in: Iterable[str]) -> type[Any]:
+    """The class for a `kind` that the setting `key` names, and that is not built in."""
+    kinds = plugin_kinds(home, base)
+    if kind not in kinds:
+        fix = f"Set it to one of: {', '.join([*built_in, *kinds])}."
+        raise ConfigError(Fault(key, f"No kind is called {kind}, here or in a plugin that loads. {fix}"))
+    return kinds[kind]
 
 
 def announces_guards(source: str) -> bool:

@@ -27,8 +27,11 @@ DEFAULT_SCOPES = (Scope.CHAT, Scope.MCP)
 
 @dataclass(frozen=True)
 class Principal:
+    """In a turn that no person started, it has `only` the skills listed for that turn."""
+
     name: str
     role: Role
+    only: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)

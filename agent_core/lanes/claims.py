@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import orjson
 
-from agent_core.lanes.jobs import Claim, Job, Outcome, QueueMode, pair_up
+from agent_core.lanes.jobs import Claim, Job, Outcome, Parked, QueueMode, pair_up
 from agent_core.lanes.room import Places
 from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import sequels
@@ -20,6 +20,7 @@ RENEW = Script(__package__, "renew", "queue")
 RECORD = Script(__package__, "record", "frames", "queue")
 FINISH = Script(__package__, "finish", "frames", "queue", "ending", "starting")
 MERGE = Script(__package__, "merge", "frames", "queue", "ending")
+PARK = Script(__package__, "park", "frames", "queue")
 RELEASE = Script(__package__, "release", "queue")
 
 # A job with this many deaths runs as its replica's only suspect. One more makes it a dead letter.
@@ -48,7 +49,7 @@ def parse_claim(briefing: Sequence[Any], fence: str) -> Claim:
     job = Job.parse(job_id, pair_up(fields))
     entries = {name: orjson.loads(entry) for name, entry in pair_up(journal).items()}
     log = {index: record for first, records in spans for index, record in enumerate(records, first)}
-    return Claim(job, fence, entries, log, (now_ms - job.accepted_at_ms) / 1000, behind)
+    return Claim(job, fence, entries, log, now_ms, behind)
 
 
 class Claims:
@@ -127,6 +128,17 @@ class Claims:
                 new_log=outcome.new_log,
                 sequels=sequels(claim.job.lane, outcome.then, self._shards),
             )
+        )
+
+    async def park(self, claim: Claim, live: Json | None, wait: Parked) -> None:
+        await self._shards.run(
+            PARK,
+            self._shards.of_lane(claim.job.lane),
+            **_held(claim),
+            replicated=True,
+            live=live and to_json(live),
+            signals=wait.signals,
+            until_ms=wait.until_ms,
         )
 
     async def release(self, lane: str, fence: str, delay_secs: float, *, untried: bool) -> None:

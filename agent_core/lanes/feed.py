@@ -143,8 +143,8 @@ class Feeds:
                         yield [{"turn_id": job.id, **job.result}]
                         return
 
-    async def result(self, submission: Submission, secs: float) -> Json | None:
-        """The job's last frame, or None if it is still going after `secs`."""
+    async def result(self, submission: Submission, secs: float, or_at: str = "") -> Json | None:
+        """The job's last frame, or its first of the type `or_at`. None if neither comes within `secs`."""
         receipt = submission.receipt
         if receipt.result:
             return receipt.result
@@ -159,6 +159,6 @@ class Feeds:
                     feed.behind = True
                     async for frames in self.follow(feed, receipt):
                         for frame in frames:
-                            if frame["type"] in STATUS_OF_LAST_FRAME:
+                            if frame["type"] in (*STATUS_OF_LAST_FRAME, or_at):
                                 return frame
         return None

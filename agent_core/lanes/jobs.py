@@ -14,6 +14,7 @@ from agent_core.text import Json
 class Status(StrEnum):
     QUEUED = auto()
     RUNNING = auto()
+    WAITING = auto()
     DONE = auto()
     FAILED = auto()
     CANCELLED = auto()
@@ -37,6 +38,21 @@ class Postponed(LanewayError):
     def __init__(self, secs: float) -> None:
         super().__init__(f"The job goes on in {secs:g} seconds.")
         self.secs = secs
+
+
+class Parked(LanewayError):
+    """Raised by a handler: as Postponed, until one of `signals` comes or Redis's clock reads `until_ms`."""
+
+    code = "parked"
+
+    def __init__(self, signals: Sequence[str], until_ms: int) -> None:
+        super().__init__("The job waits for a signal.")
+        self.signals = signals
+        self.until_ms = until_ms
+
+    @classmethod
+    def for_any(cls, waits: Sequence["Parked"]) -> "Parked":
+        return cls([name for wait in waits for name in wait.signals], min(wait.until_ms for wait in waits))
 
 
 @dataclass(frozen=True)
@@ -101,6 +117,8 @@ class NewJob:
 
 @dataclass(frozen=True)
 class Job:
+    """`attempts` counts its claims, less those that ended with its parking."""
+
     id: str
     lane: str
     kind: str
@@ -127,7 +145,7 @@ class Job:
             status=Status(fields["status"]),
             result=orjson.loads(fields.get("result", "null")),
             cause=fields.get("cause"),
-            attempts=int(fields.get("attempts", 0)),
+            attempts=int(fields.get("attempts", 0)) - int(fields.get("parkings", 0)),
             deaths=int(fields.get("deaths", 0)),
             stop_requested="stop" in fields,
             accepted_at_ms=int(fields["accepted_at"]),
@@ -144,8 +162,12 @@ class Claim:
     fence: str
     journal: dict[str, Json]
     log: dict[int, str]
-    waited_secs: float
+    at_ms: int
     jobs_behind: int
+
+    @property
+    def waited_secs(self) -> float:
+        return (self.at_ms - self.job.accepted_at_ms) / 1000
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class LaneState:
     first_speaker: str | None
     mode: QueueMode | None
     running: bool
+    parked: bool
     waiting: int
     messages: int
     position: int
@@ -131,8 +132,10 @@ class Lanes:
         await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)
 
     async def peek(self, lane: str, speaker: str = "", *, replicated: bool = False) -> LaneState:
-        first, first_speaker, mode, queued, held, messages, position = await self._shards.run(
+        first, first_speaker, mode, queued, held, parked, messages, position = await self._shards.run(
             PEEK, self._shards.of_lane(lane), replicated=replicated, lane=lane, speaker=speaker
         )
         chosen = QueueMode(mode) if mode else None
-        return LaneState(first, first_speaker, chosen, bool(held), queued - held, messages, position)
+        return LaneState(
+            first, first_speaker, chosen, bool(held), bool(parked), queued - held - parked, messages, position
+        )

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.lanes.claims import Claims, Standing
-from agent_core.lanes.jobs import Claim, Outcome, QueueMode, Stopped
+from agent_core.lanes.jobs import Claim, Outcome, Parked, QueueMode, Stopped
 from agent_core.store.store import outlast_outage
 from agent_core.tasks import Tasks
 from agent_core.text import Json
@@ -90,6 +90,15 @@ class Lease:
         async with self._writing:
             live = self._take_text()
             return await self._persist(lambda: self._claims.finish(self.claim, live, outcome))
+
+    async def park(self, wait: Parked) -> None:
+        async with self._writing:
+            live = self._take_text()
+            await self._persist(lambda: self._claims.park(self.claim, live, wait))
+
+    def signal(self, name: str) -> Json | None:
+        """As it stood at the claim. One that comes later ends the next parking at once."""
+        return self.journal.get(f"signal:{name}")
 
     def _raise_if_interrupted(self) -> None:
         if self.interruption.done():

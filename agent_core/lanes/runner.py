@@ -11,7 +11,7 @@ import structlog
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.identity.principals import Principal
 from agent_core.lanes.claims import SUSPECT_DEATHS, Claims
-from agent_core.lanes.jobs import Claim, Outcome, Postponed, Status, Stopped
+from agent_core.lanes.jobs import Claim, Outcome, Parked, Postponed, Status, Stopped
 from agent_core.lanes.lease import Lease, LeaseLost
 from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
@@ -72,10 +72,10 @@ class Runner:
             log.warning("turn_left_for_a_newer_release")
             await self.hand_back(job.lane, claim.fence, UNKNOWN_KIND_DELAY_SECS)
             return None
-        if job.attempts == 1:
-            self._metrics.queue_wait_seconds.observe(claim.waited_secs)
-        else:
+        if job.attempts > 1:
             log.info("turn_resumed", attempt=job.attempts, deaths=job.deaths)
+        elif not claim.journal:
+            self._metrics.queue_wait_seconds.observe(claim.waited_secs)
 
         began = time.monotonic()
         lease = Lease(claim, self._claims, self._tasks)
@@ -85,7 +85,7 @@ class Runner:
         try:
             with continuing(job.trace), span(job.kind, turn_id=job.id, attempt=job.attempts) as running:
                 ending = await self._supervise(lease, handler, owner)
-                if isinstance(ending, LanewayError):
+                if isinstance(ending, LanewayError) and not isinstance(ending, Parked):
                     running.fail(ending.code)
                 outcome = await self._commit(lease, handler, ending)
         finally:
@@ -168,6 +168,10 @@ class Runner:
     async def _commit(self, lease: Lease, handler: Handler, ending: Outcome | LanewayError) -> Outcome | None:
         if isinstance(ending, Postponed):
             await self.hand_back(lease.job.lane, lease.claim.fence, ending.secs)
+            return None
+        if isinstance(ending, Parked):
+            await lease.park(ending)
+            log.info("turn_parked")
             return None
         if not isinstance(ending, HandedBack | LeaseLost):
             outcome = ending if isinstance(ending, Outcome) else handler.cut_short(lease, ending)

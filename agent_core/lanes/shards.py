@@ -12,7 +12,7 @@ from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 
 MAX_STORED_FRAMES = 512
-JOB_ID = re.compile(r"[0-9a-f]{26}")
+JOB_ID = re.compile(r"[0-9a-f]{12,26}")
 
 
 def beside(lane: str, name: str) -> str:
@@ -40,7 +40,7 @@ class Shards:
         return self.slots[self._number(lane)]
 
     def of_job(self, job_id: str) -> Slot | None:
-        """None for text that cannot be a job's id."""
+        """None for text that cannot be a job's id, or the shorter one of a request that a job made."""
         if JOB_ID.fullmatch(job_id) and (number := int(job_id[:2], 16)) < len(self.slots):
             return self.slots[number]
         return None

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, model_validator
@@ -32,7 +32,7 @@ PRESETS = {
 
 
 class ProviderSettings(Section):
-    kind: Literal["openai", "openrouter", "ollama"] = "openai"
+    kind: str = "openai"
     base_url: BaseUrl | None = None
     api_key: HeaderSecret | None = None
     model: str | None = Field(None, min_length=1)
@@ -45,7 +45,7 @@ class ProviderSettings(Section):
 
     @model_validator(mode="after")
     def _has_key(self) -> Self:
-        if PRESETS[self.kind].needs_key and not (self.api_key or self.base_url):
+        if self.kind in PRESETS and PRESETS[self.kind].needs_key and not (self.api_key or self.base_url):
             raise ValueError("Set api_key, or base_url for a server of your own")
         return self
 
@@ -56,7 +56,7 @@ class ProviderSettings(Section):
 
     @property
     def model_name(self) -> str:
-        return self.model or PRESETS[self.kind].model
+        return self.model or (PRESETS[self.kind].model if self.kind in PRESETS else self.kind)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,10 @@ def _view(record: TurnRecord) -> list[Entry]:
         steps = [place for place, entry in enumerate(entries) if entry["role"] == "assistant"]
         if not steps:
             return []
-        entries = [*entries[: steps[-1]], *map(_outline, entries[steps[-1] :])]
+        entries = [
+            *entries[: steps[-1]],
+            *(_outline(each) for each in entries[steps[-1] :] if each["role"] != "user"),
+        ]
     # Some chat templates refuse a user's message that does not follow an answer.
     return [*_paired(entries), said(NO_ANSWER)]
 

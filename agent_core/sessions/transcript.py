@@ -1,8 +1,9 @@
 """The stored form of a session: one record for each turn, in no provider's format."""
 
+from collections.abc import Callable
 from typing import Literal, NotRequired, TypedDict
 
-from agent_core.text import Json
+from agent_core.text import Json, to_json
 
 FORMAT = 1
 
@@ -69,6 +70,20 @@ class TurnRecord(TypedDict):
     status: str
     error: str | None
     entries: list[Entry]
+
+
+def scrubbed(entry: Entry, redact: Callable[[str], str]) -> Entry:
+    """A skill's result was scrubbed as it came."""
+    if entry["role"] == "user":
+        return {**entry, "text": redact(entry["text"])}
+    if entry["role"] == "assistant":
+        calls = [call | {"arguments": redact(call["arguments"])} for call in entry["calls"]]
+        step: ModelStep = {**entry, "text": redact(entry["text"]), "calls": calls}
+        # Reasoning is signed, so it can be dropped but not altered.
+        if "opaque" in step and redact(opaque := to_json(step["opaque"])) != opaque:
+            del step["opaque"]
+        return step
+    return entry
 
 
 def said(text: str) -> ModelStep:

@@ -1,4 +1,4 @@
-"""Runs a skill's own code so that nothing it raises, cancels or ignores reaches its caller."""
+"""Runs a skill's or a hook's own code so that nothing it raises, cancels or ignores reaches its caller."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -9,7 +9,7 @@ import structlog
 from pydantic_core import to_json
 
 from agent_core.errors import StoreFull, StoreUnavailable
-from agent_core.skills.protocol import BoundCall, Skill, SkillBroken, SkillError
+from agent_core.skills.protocol import SkillBroken, SkillError
 
 log = structlog.get_logger()
 
@@ -20,7 +20,7 @@ class Returned(NamedTuple):
 
 
 @contextmanager
-def faults_as_skill_errors(skill: Skill) -> Iterator[None]:
+def faults_as_skill_errors(name: str) -> Iterator[None]:
     """An outage passes through: a built-in skill is run again when Redis is back."""
     try:
         yield
@@ -29,12 +29,14 @@ def faults_as_skill_errors(skill: Skill) -> Iterator[None]:
     except (SkillError, StoreUnavailable, asyncio.CancelledError, GeneratorExit):
         raise
     except BaseException as error:
-        log.warning("skill_crashed", skill=skill.name, exc_info=error)
-        raise SkillBroken(f"{skill.name} failed: {type(error).__name__}: {error}") from error
+        log.warning("skill_crashed", skill=name, exc_info=error)
+        raise SkillBroken(f"{name} failed: {type(error).__name__}: {error}") from error
 
 
-async def run_apart(skill: Skill, call: BoundCall, timeout_secs: float) -> Returned:
-    task = asyncio.create_task(_run(skill, call.run))
+async def run_apart(
+    name: str, run: Callable[[], Awaitable[object]], timeout_secs: float, *, external: bool = False
+) -> Returned:
+    task = asyncio.create_task(_run(name, run))
     # An abandoned call may still fail, with nobody left to tell.
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     try:
@@ -44,13 +46,11 @@ async def run_apart(skill: Skill, call: BoundCall, timeout_secs: float) -> Retur
     if task.done() and not task.cancelled():
         return task.result()
     what = "failed: CancelledError" if task.done() else f"timed out after {timeout_secs:g} seconds"
-    raise SkillBroken(
-        f"{skill.name} {what}.{' Its outcome is unknown.' if call.effect == 'external' else ''}"
-    )
+    raise SkillBroken(f"{name} {what}.{' Its outcome is unknown.' if external else ''}")
 
 
-async def _run(skill: Skill, run: Callable[[], Awaitable[object]]) -> Returned:
-    with faults_as_skill_errors(skill):
+async def _run(name: str, run: Callable[[], Awaitable[object]]) -> Returned:
+    with faults_as_skill_errors(name):
         value = await run()
         if value is None or isinstance(value, str):
             return Returned(value or "Done.", is_json=False)

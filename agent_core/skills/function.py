@@ -110,5 +110,7 @@ class FunctionSkill:
         values = {field.removeprefix("arg_"): value for field, value in checked}
         effect = self._effect_for(values) if self._effect_for else self.effect
         return BoundCall(
-            partial(self._function, **values, **dict.fromkeys(self._context_parameters, context)), effect
+            partial(self._function, **values, **dict.fromkeys(self._context_parameters, context)),
+            effect,
+            values,
         )

@@ -1,13 +1,11 @@
 """A skill call under a lane's journal, so that a takeover never repeats an effect on the world."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from typing import cast
 
-from agent_core.identity.principals import Principal
+from agent_core.approvals.asking import Asker, Verdict
 from agent_core.lanes.lease import Lease
-from agent_core.skills.protocol import SkillContext
-from agent_core.skills.toolbox import Output, Toolbox, failure
+from agent_core.skills.toolbox import Call, Output, Toolbox, failure
 from agent_core.store.store import outlast_outage
 from agent_core.text import Json
 
@@ -21,29 +19,32 @@ def journalled_output(lease: Lease, place: str) -> Output | None:
     return cast(Output | None, lease.journal.get(f"result:{place}"))
 
 
-async def call_once(
-    toolbox: Toolbox,
-    lease: Lease,
-    principal: Principal,
-    *,
-    place: str,
-    name: str,
-    arguments: str,
-    context: SkillContext,
-    frames: Callable[[Output], list[Json]] = lambda _: [],
-) -> Output:
-    """`place` names the call within its job. `frames` makes what is stored along with its output."""
-    if known := journalled_output(lease, place):
-        return known
-    began = f"began:{place}"
+@dataclass(frozen=True)
+class JournalledCall:
+    """`place` names the call within its job."""
 
-    async def attempt() -> Output:
-        if began in lease.journal:
-            return failure(OUTCOME_UNKNOWN)
-        # This write is also the last check of the lease before the effect.
-        mark = partial(lease.record_before_effect, {began: {}})
-        return await toolbox.call(principal, name, arguments, context, mark)
+    lease: Lease
+    place: str
+    asker: Asker
 
-    output = await outlast_outage(attempt)
-    await lease.record({f"result:{place}": dict(output)}, *frames(output))
-    return output
+    async def make(self, toolbox: Toolbox, call: Call) -> Output:
+        """Raises Parked while an owner has yet to answer."""
+
+        async def attempt() -> Output:
+            if f"began:{self.place}" in self.lease.journal:
+                return failure(OUTCOME_UNKNOWN)
+            return await toolbox.call(call, self)
+
+        return await outlast_outage(attempt)
+
+    async def record(self, output: Output, *frames: Json) -> None:
+        await self.lease.record({f"result:{self.place}": dict(output)}, *frames)
+
+    async def approval(self, call: Call, *, may_stand: bool) -> Verdict:
+        return await self.asker.verdict(
+            self.lease, self.place, call.principal.role, call.name, call.arguments, may_stand=may_stand
+        )
+
+    async def before_effect(self) -> None:
+        """This write is also the last check of the lease."""
+        await self.lease.record_before_effect({f"began:{self.place}": {}})

@@ -1,30 +1,26 @@
-"""Who may use which skill, and which effects run without asking."""
+"""Who may use which skill, and which calls run without asking."""
 
-from typing import Literal
+from enum import Enum, auto
 
-from pydantic import Field
-
-from agent_core.config.section import Section, Words
 from agent_core.identity.principals import Principal, Role
 from agent_core.identity.quota import Charge, Quotas
 from agent_core.skills.protocol import Effect, Skill, SkillContext, SkillError
-
-
-class AutonomySettings(Section):
-    level: Literal["readonly", "supervised", "full"] = "supervised"
-    max_actions_per_hour: int = Field(200, ge=0, le=10**9)
-
-
-class RoleSettings(Section):
-    skills: Words = Field(default_factory=list)
-
-
-class RolesSettings(Section):
-    member: RoleSettings = RoleSettings()
+from agent_core.skills.settings import AutonomySettings
 
 
 class Refused(SkillError):
-    pass
+    """`decision` is the audit's word for it."""
+
+    def __init__(self, message: str, decision: str = "refused") -> None:
+        super().__init__(message)
+        self.decision = decision
+
+
+class Ruling(Enum):
+    ALLOWED = auto()
+    AUTO_APPROVED = auto()
+    ASK = auto()
+    ASK_EACH_TIME = auto()
 
 
 class Policy:
@@ -34,23 +30,27 @@ class Policy:
         self._quotas = quotas
 
     def may_use(self, principal: Principal, skill: Skill) -> bool:
+        if principal.only is not None:
+            return skill.name in principal.only
         return principal.role is Role.OWNER or skill.name in self._member_skills
 
-    async def admit(self, skill: Skill, effect: Effect, context: SkillContext) -> None:
-        level, limit = self._autonomy.level, self._autonomy.max_actions_per_hour
-        if effect != "read" and level == "readonly":
-            raise Refused(f"{skill.name} was refused: it changes things, and the autonomy level is readonly.")
-        if effect != "external":
-            return
-        if level == "supervised":
-            raise Refused(
-                f"{skill.name} was refused: it acts on the outside world, which needs an owner's approval "
-                "at the autonomy level supervised, and none can be asked for. "
-                'With autonomy.level = "full" it runs.'
-            )
-        if limit and await self._quotas.charge(
-            context.principal, Charge("actions", limit, 3600, context.call_id)
+    async def rule(self, name: str, effect: Effect, context: SkillContext) -> Ruling:
+        """Raises Refused."""
+        autonomy = self._autonomy
+        if effect != "read" and autonomy.level == "readonly":
+            raise Refused(f"{name} was refused: it changes things, and the autonomy level is readonly.")
+        ruling = Ruling.ALLOWED
+        if name in autonomy.always_ask:
+            ruling = Ruling.ASK_EACH_TIME
+        elif effect == "external" and autonomy.level == "supervised":
+            ruling = Ruling.AUTO_APPROVED if name in autonomy.auto_approve else Ruling.ASK
+        # Before the answer is known, so that the limit also bounds how often owners are asked.
+        if (limit := autonomy.max_actions_per_hour) and (
+            effect == "external" or ruling is not Ruling.ALLOWED
         ):
-            raise Refused(
-                f"{skill.name} was refused: the limit of {limit} external actions an hour is reached."
-            )
+            charge = Charge("actions", limit, 3600, context.call_id)
+            if await self._quotas.charge(context.principal, charge):
+                raise Refused(
+                    f"{name} was refused: the limit of {limit} external actions an hour is reached."
+                )
+        return ruling

@@ -36,6 +36,7 @@ class SkillBroken(SkillError):
 class BoundCall:
     run: Callable[[], Awaitable[object]]
     effect: Effect
+    arguments: Json
 
 
 class Skill(Protocol):

@@ -1,121 +1,229 @@
-"""The one path of every skill call: arguments, policy, deadline, redaction, size."""
+"""The one path of every skill call: arguments, policy, approval, breaker, deadline, size, secrets, audit."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from typing import TypedDict
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NotRequired, Protocol, TypedDict
 
 import structlog
-from pydantic import Field
 
-from agent_core.config.section import Section
+from agent_core.approvals.asking import Verdict
+from agent_core.errors import StoreUnavailable
 from agent_core.identity.principals import Principal
 from agent_core.safety.redaction import Redactor
+from agent_core.skills.audit import Audit, AuditEntry
+from agent_core.skills.breakers import Breakers, Ending
+from agent_core.skills.catalogue import Catalogue
 from agent_core.skills.execution import Returned, faults_as_skill_errors, run_apart
-from agent_core.skills.policy import Policy, Refused
-from agent_core.skills.protocol import BoundCall, Kit, Skill, SkillContext, SkillError
+from agent_core.skills.hooks import SkillEvent
+from agent_core.skills.policy import Policy, Refused, Ruling
+from agent_core.skills.protocol import BoundCall, Skill, SkillBroken, SkillContext, SkillError
+from agent_core.skills.settings import SkillSettings
+from agent_core.skills.watchers import Watchers
+from agent_core.store.store import outlast_outage
+from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
 from agent_core.telemetry.traces import span
 from agent_core.text import shorten, well_formed
 
 MAX_ARGUMENT_CHARS = 256 * 1024
+MAX_AUDITED_CHARS = 1000
+LATE_NOTE_SECS = 120
+NOT_APPROVED = {
+    "denied": "{name} did not run: an owner denied it. Do not try to reach the same end in another way.",
+    "expired": "{name} did not run: no owner answered in time, so it was denied.",
+}
 log = structlog.get_logger()
 
 
-class SkillSettings(Section):
-    timeout_secs: float = Field(60, gt=0)
-    max_output_chars: int = Field(32_000, ge=100)
-
-
 class Output(TypedDict):
-    """`is_json`: the skill returned data and not text, and `text` holds all of it."""
+    """`is_json`: the skill returned data and not text, and `text` holds all of it.
+
+    `untrusted` and `warning` are for the prompt alone.
+    """
 
     text: str
     failed: bool
     is_json: bool
+    untrusted: NotRequired[bool]
+    warning: NotRequired[str]
 
 
 def failure(text: str) -> Output:
     return {"text": text, "failed": True, "is_json": False}
 
 
+@dataclass(frozen=True)
+class Call:
+    """`speaker` is who asked, where a group is the principal. With an `objection` it is refused."""
+
+    principal: Principal
+    speaker: str
+    name: str
+    arguments: str
+    conversation: str | None
+    id: str
+    objection: str | None = None
+
+    @property
+    def context(self) -> SkillContext:
+        name, role = self.principal.name, self.principal.role
+        return SkillContext(principal=name, role=role, conversation=self.conversation, call_id=self.id)
+
+
+class Journal(Protocol):
+    """What a call needs in order to outlive its process."""
+
+    async def approval(self, call: Call, *, may_stand: bool) -> Verdict: ...
+
+    async def before_effect(self) -> None: ...
+
+
+class NeedsJournal(Exception):
+    """The call passed the policy, and must now be made from a lane."""
+
+
 class Toolbox:
     def __init__(
         self,
-        kits: Sequence[Kit],
+        catalogue: Catalogue,
         policy: Policy,
+        watchers: Watchers,
+        breakers: Breakers,
+        audit: Audit,
         settings: SkillSettings,
         redact: Redactor,
         metrics: Metrics,
+        late_notes: Tasks,
     ) -> None:
-        self._kits = kits
+        self.catalogue = catalogue
         self._policy = policy
+        self._watchers = watchers
+        self._breakers = breakers
+        self._audit = audit
         self._settings = settings
         self._redact = redact
         self._metrics = metrics
+        self._late_notes = late_notes
 
-    def usable_by(self, principal: Principal) -> list[Skill]:
-        return [
-            skill for kit in self._kits for skill in kit.values() if self._policy.may_use(principal, skill)
-        ]
-
-    def find(self, principal: Principal, name: str) -> Skill | None:
-        """A skill that the principal may not use is as absent as one that does not exist."""
-        skill = next((kit[name] for kit in self._kits if name in kit), None)
-        return skill if skill and self._policy.may_use(principal, skill) else None
-
-    async def vet(
-        self, principal: Principal, name: str, arguments: str, context: SkillContext
-    ) -> Output | None:
-        """The refusal that `call` would give, for a caller that must store the call before it is made."""
+    async def call(self, call: Call, journal: Journal | None = None) -> Output:
+        """A refusal, or a fault of the skill's own, becomes a failed output."""
+        entry = AuditEntry(
+            principal=call.speaker,
+            skill=call.name if call.name in self.catalogue else self._clean(call.name, 64),
+            conversation=call.conversation,
+            call_id=call.id,
+            arguments=self._clean(call.arguments, MAX_AUDITED_CHARS),
+        )
         try:
-            await self._prepare(principal, name, arguments, context)
+            skill, bound = self._bind(call)
+            event = SkillEvent(
+                skill=skill.name, effect=bound.effect, arguments=bound.arguments, context=call.context
+            )
+            await self._clear(call, event, journal, entry)
+            output = await self._run(skill, bound, event, journal, entry)
+        except Refused as refusal:
+            output, entry.decision = self._output(refusal), refusal.decision
+            entry.outcome = "refused" if entry.duration_ms is None else entry.outcome
         except SkillError as error:
-            return self._output(principal, name, error)
-        return None
+            output, entry.outcome = self._output(error), "error"
 
-    async def call(
-        self,
-        principal: Principal,
-        name: str,
-        arguments: str,
-        context: SkillContext,
-        before_effect: Callable[[], Awaitable[None]] | None = None,
-    ) -> Output:
-        """A skill's own faults become a failed output. An external skill runs only after `before_effect`."""
-        try:
-            skill, run = await self._prepare(principal, name, arguments, context)
-            if run.effect == "external":
-                assert before_effect, "an external skill runs only under a journal"
-                await before_effect()
-            with span("skill", skill=name), self._metrics.skill_seconds.labels(name).time():
-                return self._output(
-                    principal,
-                    name,
-                    await run_apart(skill, run, skill.timeout_secs or self._settings.timeout_secs),
-                )
-        except SkillError as error:
-            return self._output(principal, name, error)
+        known_name = call.name if call.name in self.catalogue else "unknown"
+        self._metrics.skill_calls.labels(known_name, entry.outcome).inc()
+        log.info(
+            "skill_called",
+            skill=known_name,
+            principal=call.principal.name,
+            decision=entry.decision,
+            outcome=entry.outcome,
+        )
+        await self._keep(partial(self._audit.note, entry))
+        return output
 
-    async def _prepare(
-        self, principal: Principal, name: str, arguments: str, context: SkillContext
-    ) -> tuple[Skill, BoundCall]:
-        if (skill := self.find(principal, name)) is None:
-            raise Refused(f"There is no skill called {shorten(name, 64)} that you may use.")
-        if len(arguments) > MAX_ARGUMENT_CHARS:
+    def _bind(self, call: Call) -> tuple[Skill, BoundCall]:
+        if call.objection:
+            raise Refused(call.objection, "blocked")
+        if (skill := self.catalogue.find(call.principal, call.name)) is None:
+            raise Refused(f"There is no skill called {shorten(call.name, 64)} that you may use.")
+        if len(call.arguments) > MAX_ARGUMENT_CHARS:
             raise SkillError(f"The arguments are longer than the limit of {MAX_ARGUMENT_CHARS} characters.")
-        with faults_as_skill_errors(skill):
-            run = skill.bind(arguments, context)
-        await self._policy.admit(skill, run.effect, context)
-        return skill, run
+        with faults_as_skill_errors(skill.name):
+            return skill, skill.bind(call.arguments, call.context)
 
-    def _output(self, principal: Principal, name: str, ending: Returned | SkillError) -> Output:
-        if isinstance(ending, Returned):
-            (text, is_json), outcome = ending, "ok"
-        else:
-            text, is_json, outcome = str(ending), False, "refused" if isinstance(ending, Refused) else "error"
-        known_name = name if any(name in kit for kit in self._kits) else "unknown"
-        self._metrics.skill_calls.labels(known_name, outcome).inc()
-        log.info("skill_called", skill=known_name, principal=principal.name, outcome=outcome)
+    async def _clear(self, call: Call, event: SkillEvent, journal: Journal | None, entry: AuditEntry) -> None:
+        """Returns only if the policy, the guards and, where one is asked, an owner all let it run."""
+        ruling = await self._policy.rule(call.name, event.effect, event.context)
+        await self._watchers.check("before_skill", event)
+        asks = ruling in (Ruling.ASK, Ruling.ASK_EACH_TIME)
+        if journal is None and (asks or event.effect == "external"):
+            raise NeedsJournal
+        entry.decision = ruling.name.lower()
+        if journal and asks:
+            entry.decision, entry.decided_by = await journal.approval(call, may_stand=ruling is Ruling.ASK)
+            if entry.decision in NOT_APPROVED:
+                raise Refused(NOT_APPROVED[entry.decision].format(name=call.name), entry.decision)
 
-        clean = well_formed(self._redact(text))
-        shown = shorten(clean, self._settings.max_output_chars)
-        return {"text": shown, "failed": outcome != "ok", "is_json": is_json and shown == clean}
+    async def _run(
+        self, skill: Skill, bound: BoundCall, event: SkillEvent, journal: Journal | None, entry: AuditEntry
+    ) -> Output:
+        timeout_secs = skill.timeout_secs or self._settings.timeout_secs
+        troubled = await self._breakers.admit(skill.name, entry.call_id, timeout_secs)
+        await self._watchers.tell("before_skill", event)
+        # Beforehand, since a crash or a stop leaves no time for it.
+        await self._audit.note(entry)
+        external = bound.effect == "external"
+        if journal and external:
+            await journal.before_effect()
+
+        began = time.monotonic()
+        ending: Ending
+        try:
+            with span("skill", skill=skill.name):
+                returned = await run_apart(skill.name, bound.run, timeout_secs, external=external)
+            output, ending = self._output(returned), "worked"
+        except SkillError as error:
+            output, ending = self._output(error), "broke" if isinstance(error, SkillBroken) else "unsure"
+        secs = time.monotonic() - began
+        self._metrics.skill_seconds.labels(skill.name).observe(secs)
+        entry.duration_ms, entry.outcome = round(secs * 1000), "error" if output["failed"] else "ok"
+        await self._keep(partial(self._breakers.report, skill.name, entry.call_id, ending, troubled=troubled))
+
+        event = replace(event, output=output["text"], failed=output["failed"])
+        await self._watchers.tell("after_skill", event)
+        try:
+            await self._watchers.check("after_skill", event)
+        except Refused as refusal:
+            raise Refused(f"{skill.name} ran, but its result is withheld. {refusal}", "withheld") from None
+        if skill.untrusted:
+            output["untrusted"] = True
+        return output
+
+    def _output(self, ending: Returned | SkillError) -> Output:
+        text, is_json = ending if isinstance(ending, Returned) else (str(ending), False)
+        limit = self._settings.max_output_chars
+        shown = self._clean(text, limit)
+        return {
+            "text": shown,
+            "failed": isinstance(ending, SkillError),
+            "is_json": is_json and len(shown) <= limit,
+        }
+
+    def _clean(self, text: str, limit: int) -> str:
+        """Scrubbed first, since a cut could leave half a secret that no longer matches."""
+        return shorten(well_formed(self._redact(text)), limit)
+
+    async def _keep(self, write: Callable[[], Awaitable[None]]) -> None:
+        """An outage of Redis must not cost the result of a call that has run."""
+
+        async def persist() -> None:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LATE_NOTE_SECS):
+                    await outlast_outage(write)
+
+        try:
+            await write()
+        except StoreUnavailable:
+            self._late_notes.spawn(persist())

@@ -22,7 +22,7 @@ class Key(StrEnum):
     ROTA = auto()  # by pool; sorted set: principal with ready lanes -> when it was last served
     QUEUE = auto()  # by lane; list of job ids, the one to run first
     LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number, or reports
-    LANE = auto()  # by lane; hash: the frame counter, the current log and its window, speakers' modes
+    LANE = auto()  # by lane; hash: the frame counter, the log and its window, modes, standing approvals
     FRAMES = auto()  # by lane; list of recent frames, newest first
     LOG = auto()  # by the job and fence that began it; list of records, only appended to
     JOB = auto()  # by job; hash
@@ -32,6 +32,9 @@ class Key(StrEnum):
     WAITING = auto()  # sorted set: queued job -> when it was accepted
     LOAD = auto()  # hash: principal -> how many of the queued jobs are its own
     DEAD = auto()  # sorted set: failed job -> when it expires
+    APPROVAL = auto()  # by request; hash: its job, and what is asked
+    APPROVALS = auto()  # sorted set: request -> when it expires
+    ANSWERED = auto()  # by the digest of an owner's answer; what came of it, should it come again
     PACE = auto()  # by chat or channel; when its sends so far are paid off
     SENT = auto()  # by channel and the platform's message id; JSON: what that message held
 
@@ -51,6 +54,10 @@ class Key(StrEnum):
     SECRETS = auto()  # hash: name -> JSON: its sealed value, and the hosts that it is bound to
 
     # In the skills slot.
+    BREAKER = auto()  # by skill; hash: its failed calls in a row, and when it admits a probe
+    AUDIT = auto()  # by principal; sorted set: call -> when it was first noted
+    AUDITED = auto()  # by principal; hash: call -> JSON
+    ACTORS = auto()  # sorted set: principal -> when it last made a call
     WORKSPACE = auto()  # the marker of the volume that holds the workspaces
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
     PACKAGE = auto()  # by instruction skill; hash: path -> content
@@ -71,6 +78,7 @@ class Channel(StrEnum):
     WAKE = auto()  # a shard with a lane to claim
     STOP = auto()  # a job to stop
     REVOKED = auto()  # the digest of a revoked token
+    APPROVALS = auto()  # a request has been put to all owners
     SECRETS = auto()  # they have changed
     INSTRUCTIONS = auto()  # likewise
     HEARTBEAT = auto()

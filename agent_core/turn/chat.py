@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent_core.approvals.requests import Approvals
 from agent_core.chats.replies import Button
 from agent_core.errors import LanewayError, Unavailable
 from agent_core.identity.principals import Principal, Role
@@ -11,6 +12,7 @@ from agent_core.lanes.lanes import Lanes, LaneState
 from agent_core.lanes.worker import Submission, Worker
 from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
+from agent_core.turn.answering import answer_request
 from agent_core.turn.commands import AT_ONCE, HELP, Command, done_frame, parse_command, reply_to, status_text
 from agent_core.turn.inbound import Inbound, conversation_of
 from agent_core.turn.replying import is_in_group, notice
@@ -32,9 +34,10 @@ class NoProvider(Unavailable):
 
 
 class Chat:
-    def __init__(self, worker: Worker, lanes: Lanes, model: Model | None) -> None:
+    def __init__(self, worker: Worker, lanes: Lanes, approvals: Approvals, model: Model | None) -> None:
         self._worker = worker
         self._lanes = lanes
+        self._approvals = approvals
         self._model = model
 
     async def send(
@@ -45,17 +48,20 @@ class Chat:
             lane=conversation_of(principal.name, message.session),
             kind=KIND,
             owner=principal,
-            payload={"text": message.text, "streamed": message.streamed},
+            payload={"text": message.text, "streamed": message.streamed, "by_program": message.by_program},
             dedupe=Dedupe(key, message.text, dedupe_secs) if key else None,
         )
         return await self.submit(job, message.session, refusal)
 
     async def submit(self, job: NewJob, session: str, refusal: LanewayError | None) -> Submission:
-        """`refusal` is raised, unless the message is a repeat or a /stop that has a turn to stop."""
+        """`refusal` is raised, unless the message is a repeat, or stops a turn or answers its request."""
         command = parse_command(job.payload["text"])
         if command is None and self._model is None:
             refusal = NoProvider()
-        if command in AT_ONCE:
+        if command is Command.APPROVE or command is Command.DENY:
+            answer, answered = await answer_request(self._approvals, command, job)
+            job, refusal = _with_result(job, *answer), None if answered else refusal
+        elif command in AT_ONCE:
             job = await self._answer_at_once(job, session, command)
         if command:
             job = replace(job, merging=None)
@@ -86,6 +92,8 @@ def _stopping(job: NewJob, lane: LaneState) -> NewJob:
     if lane.first_speaker != job.speaker and job.owner.role is not Role.OWNER:
         return _answered(job, "Only the person who asked, or an owner, can stop that turn.")
     which = "the running turn" if lane.running else "the turn that was about to run"
+    if lane.parked:
+        which = "the turn that waited for an approval"
     return replace(_answered(job, f"Stopped {which}."), stops=lane.first_job)
 
 

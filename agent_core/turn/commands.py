@@ -11,6 +11,8 @@ class Command(StrEnum):
     HELP = "/help"
     NEW = "/new"
     STOP = "/stop"
+    APPROVE = "/approve"
+    DENY = "/deny"
     STATUS = "/status"
     QUEUE = "/queue"
     LINK = "/link"
@@ -21,6 +23,8 @@ class Command(StrEnum):
 MEANINGS = {
     Command.NEW: "start a new session. Saved notes stay.",
     Command.STOP: "stop the turn that is running.",
+    Command.APPROVE: "for owners: let a waiting call run. Add `always` to cover that skill in its session.",
+    Command.DENY: "for owners: refuse a waiting call.",
     Command.STATUS: "show the model, the session and its queue.",
     Command.QUEUE: "choose what your messages do while a turn is running.",
     Command.LINK: "share your notes and rights with your other chat accounts.",
@@ -31,7 +35,7 @@ MEANINGS = {
 HELP = "\n".join(f"{command}: {meaning}" for command, meaning in MEANINGS.items())
 # The others take a place in the lane: /new so that earlier messages stay in the old session, and
 # the rest so that a redelivery is dropped before they change anything.
-AT_ONCE = (Command.HELP, Command.STOP, Command.STATUS, Command.QUEUE)
+AT_ONCE = (Command.HELP, Command.STOP, Command.APPROVE, Command.DENY, Command.STATUS, Command.QUEUE)
 _BY_WORD = {command.value: command for command in Command}
 
 
@@ -66,11 +70,14 @@ def done_frame(
 
 
 def status_text(session: str, principal: str, role: str, model: Model | None, lane: LaneState) -> str:
+    head = "a turn is running" if lane.running else "no turn is running"
+    if lane.parked:
+        head = "a turn waits for an approval"
     return "\n".join(
         [
             f"You: {principal} ({role})",
             f"Model: {model.name} ({model.provider_name})" if model else "Model: none is set up",
             f"Session: {session}, {lane.messages} messages",
-            f"Queue: {'a turn is running' if lane.running else 'no turn is running'}, {lane.waiting} waiting",
+            f"Queue: {head}, {lane.waiting} waiting",
         ]
     )

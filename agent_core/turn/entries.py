@@ -4,8 +4,10 @@ from itertools import count
 from typing import cast
 
 from agent_core.lanes.lease import Lease
+from agent_core.safety.untrusted import as_untrusted
 from agent_core.sessions.transcript import Entry, ModelStep, UserMessage
 from agent_core.skills.journalled import journalled_output
+from agent_core.skills.toolbox import Output
 
 
 def heard(number: int) -> str:
@@ -33,11 +35,16 @@ def entries_so_far(lease: Lease) -> list[Entry]:
                     {
                         "role": "skill",
                         "call_id": call["id"],
-                        "text": output["text"],
+                        "text": _for_the_prompt(output),
                         "failed": output["failed"],
                     }
                 )
     return entries
+
+
+def _for_the_prompt(output: Output) -> str:
+    text = as_untrusted(output["text"]) if output.get("untrusted") else output["text"]
+    return f"{text}\n\n{output['warning']}" if "warning" in output else text
 
 
 def _messages_by_step(lease: Lease) -> dict[int, UserMessage]:

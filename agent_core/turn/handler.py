@@ -1,6 +1,11 @@
 """A turn as a lane's job: from the message and the history to one commit."""
 
-from agent_core.errors import LanewayError
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from agent_core.approvals.asking import Asker
+from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Append, Outcome, last_frame_for
 from agent_core.lanes.lease import Lease
@@ -10,8 +15,11 @@ from agent_core.providers.model import Model
 from agent_core.providers.protocol import ProviderError
 from agent_core.safety.redaction import Redactor
 from agent_core.sessions.history import History, SessionSettings
-from agent_core.sessions.transcript import FORMAT, Entry
+from agent_core.sessions.transcript import FORMAT, Entry, scrubbed
+from agent_core.skills.hooks import TurnEvent
+from agent_core.skills.policy import Refused
 from agent_core.skills.toolbox import Toolbox
+from agent_core.skills.watchers import Watchers
 from agent_core.store.store import outlast_outage
 from agent_core.text import Json, well_formed
 from agent_core.turn.accounts import Accounts, Answer
@@ -19,8 +27,10 @@ from agent_core.turn.chat import NoProvider
 from agent_core.turn.commands import AT_ONCE, Command, done_frame, parse_command, reply_to
 from agent_core.turn.companion import Companion
 from agent_core.turn.entries import entries_so_far
+from agent_core.turn.guardrails import Guardrails
 from agent_core.turn.replying import final_reply, notice
 from agent_core.turn.settings import AgentSettings
+from agent_core.turn.skill_calls import SkillCalls
 from agent_core.turn.tool_loop import ToolLoop
 
 
@@ -29,13 +39,19 @@ class TurnHandler:
         self,
         model: Model | None,
         toolbox: Toolbox,
+        asker: Asker,
+        watchers: Watchers,
         agent: AgentSettings,
         sessions: SessionSettings,
         media: MediaStore,
         accounts: Accounts,
         redact: Redactor,
     ) -> None:
+        # For each signed hook, the skills that its turns get.
+        self.listed_skills: Mapping[str, frozenset[str]] = {}
         self._model = model
+        self._asker = asker
+        self._watchers = watchers
         self._toolbox = toolbox
         self._agent = agent
         self._sessions = sessions
@@ -51,12 +67,31 @@ class TurnHandler:
             raise NoProvider
         if lease.job.attempts > 1:
             await lease.reset_text()
+        if hook := lease.job.payload.get("hook"):
+            owner = replace(owner, only=self.listed_skills.get(hook, frozenset()))
         history = History(lease.claim.log, lease.job.id, self._sessions)
+        calls = SkillCalls(lease, owner, self._toolbox, self._asker, Guardrails(self._agent), self._redact)
+        event = partial(
+            TurnEvent,
+            principal=owner.name,
+            role=owner.role,
+            conversation=lease.job.lane,
+            turn_id=lease.job.id,
+        )
         media = MediaView(self._media, with_photos=self._model.takes_photos)
         answer = await ToolLoop(
-            lease, owner, history, self._model, self._toolbox, self._agent, media, companion or Companion()
+            lease,
+            owner,
+            history,
+            self._model,
+            calls,
+            self._agent,
+            media,
+            companion or Companion(),
+            lambda text: self._let_in(event(message=text)),
         ).run()
         entries = [*entries_so_far(lease), answer]
+        await self._watchers.tell("after_turn", event(message=entries[0]["text"], response=answer["text"]))
         usages = [entry["usage"] for entry in entries if entry["role"] == "assistant" and "usage" in entry]
         result = done_frame(
             answer["text"],
@@ -68,7 +103,7 @@ class TurnHandler:
         if answer.get("truncated"):
             result["truncated"] = True
         return Outcome(
-            result, append=_record(lease, history, entries, result), then=final_reply(lease, result)
+            result, append=self._record(lease, history, entries, result), then=final_reply(lease, result)
         )
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
@@ -78,7 +113,7 @@ class TurnHandler:
         cause = well_formed(self._redact(reason.detail)) if isinstance(reason, ProviderError) else None
         # Read afresh: what an overflow made this turn forget stays in view for the next.
         history = History(lease.claim.log, lease.job.id, self._sessions)
-        record = _record(lease, history, entries_so_far(lease), result)
+        record = self._record(lease, history, entries_so_far(lease), result)
         return Outcome(result, cause, record, then=final_reply(lease, result))
 
     async def _obey(self, command: Command, lease: Lease, owner: Principal) -> Outcome:
@@ -92,16 +127,22 @@ class TurnHandler:
         told = notice(job.payload, owner, *answer)
         return Outcome(done_frame(answer.text), new_log=command is Command.NEW, then=told)
 
+    async def _let_in(self, event: TurnEvent) -> None:
+        try:
+            await self._watchers.check("before_turn", event)
+        except Refused as refusal:
+            raise Forbidden(well_formed(self._redact(str(refusal))), code="refused_by_guard") from None
+        await self._watchers.tell("before_turn", event)
 
-def _record(lease: Lease, history: History, entries: list[Entry], result: Json) -> Append:
-    return history.append(
-        {
-            "v": FORMAT,
-            "turn": lease.job.id,
-            "principal": lease.job.owner,
-            "accepted_at": lease.job.accepted_at_ms,
-            "status": STATUS_OF_LAST_FRAME[result["type"]],
-            "error": result.get("message"),
-            "entries": entries,
-        }
-    )
+    def _record(self, lease: Lease, history: History, entries: list[Entry], result: Json) -> Append:
+        return history.append(
+            {
+                "v": FORMAT,
+                "turn": lease.job.id,
+                "principal": lease.job.owner,
+                "accepted_at": lease.job.accepted_at_ms,
+                "status": STATUS_OF_LAST_FRAME[result["type"]],
+                "error": result.get("message"),
+                "entries": [scrubbed(entry, self._redact) for entry in entries],
+            }
+        )

@@ -15,12 +15,13 @@ BLANKS = " \t\r\n"
 
 @dataclass(frozen=True)
 class Inbound:
-    """`streamed`: the sender is watching the text arrive."""
+    """`streamed`: the sender is watching the text arrive. `by_program`: it cannot give approvals."""
 
     text: str
     session: str
     idempotency_key: str | None = None
     streamed: bool = False
+    by_program: bool = False
 
     def __post_init__(self) -> None:
         check_session(self.session)

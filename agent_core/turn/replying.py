@@ -52,6 +52,12 @@ async def note_preview(lease: Lease, message_id: str) -> None:
     await lease.record({PREVIEW: {"id": message_id, "accepted_at": lease.job.accepted_at_ms}})
 
 
+async def leave_preview(lease: Lease) -> None:
+    """Other messages will come after it, and an answer edited in above them would go unseen."""
+    if preview_id(lease):
+        await lease.record({PREVIEW: {"id": None, "accepted_at": None}})
+
+
 def doubt_preview(lease: Lease, *, in_doubt: bool) -> None:
     """An edit that may yet land would overwrite the reply. Not stored, since a takeover comes later."""
     if PREVIEW in lease.journal:

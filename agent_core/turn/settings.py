@@ -14,3 +14,5 @@ class AgentSettings(Section):
     provider: str | None = None
     system_prompt: str = Field(SYSTEM_PROMPT, min_length=1)
     max_tool_iterations: int = Field(20, ge=1, le=1000)
+    max_repeats: int = Field(3, ge=0, le=1000)
+    max_failures: int = Field(5, ge=0, le=1000)

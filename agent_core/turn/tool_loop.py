@@ -1,12 +1,11 @@
 """Model and skills in turn until there is an answer. Its only state is the journal."""
 
-import asyncio
 import secrets
+from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import cast
 
 import structlog
-from pydantic_core import from_json
 
 from agent_core.identity.principals import Principal
 from agent_core.lanes.lease import Lease
@@ -14,16 +13,12 @@ from agent_core.media.view import MediaView
 from agent_core.providers.model import Model
 from agent_core.providers.protocol import Failure, ModelRequest, ProviderError
 from agent_core.sessions.history import History
-from agent_core.sessions.transcript import Entry, ModelStep, SkillCall, SkillResult
-from agent_core.skills.journalled import call_once
-from agent_core.skills.protocol import SkillContext
-from agent_core.skills.toolbox import Toolbox
-from agent_core.text import Json, to_json
+from agent_core.sessions.transcript import Entry, ModelStep, SkillResult
 from agent_core.turn.companion import Companion
 from agent_core.turn.entries import entries_so_far, journalled_step
 from agent_core.turn.settings import AgentSettings
+from agent_core.turn.skill_calls import SkillCalls
 
-MAX_PARALLEL_CALLS = 16
 # Text is published less often when the sender is not watching, since most likely nobody is.
 WATCHED_BATCH_SECS = 0.04
 UNWATCHED_BATCH_SECS = 0.5
@@ -39,19 +34,21 @@ class ToolLoop:
         principal: Principal,
         history: History,
         model: Model,
-        toolbox: Toolbox,
+        calls: SkillCalls,
         agent: AgentSettings,
         media: MediaView,
         companion: Companion,
+        on_message: Callable[[str], Awaitable[None]],
     ) -> None:
         self._lease = lease
         self._principal = principal
         self._history = history
         self._model = model
-        self._toolbox = toolbox
+        self._calls = calls
         self._agent = agent
         self._media = media
         self._companion = companion
+        self._on_message = on_message
 
     async def run(self) -> ModelStep:
         for number in count():
@@ -61,13 +58,25 @@ class ToolLoop:
                     break
                 if number:
                     await self._companion.before_step(number)
-                step = await self._ask(entries_so_far(self._lease), with_tools=True)
+                entries = entries_so_far(self._lease)
+                if entries[-1]["role"] == "user":
+                    await self._on_message(entries[-1]["text"])
+                step = await self._ask(entries, with_tools=True)
                 if not step["calls"]:
                     return step
+                if reason := self._calls.guardrails.reason_to_halt(step["calls"]):
+                    return await self._halt(step, reason)
                 self._give_unique_ids(step)
-                await self._lease.record({f"step:{number}": dict(step)}, *map(_call_frame, step["calls"]))
-            await self._run_calls(number, step)
+                await self._calls.announce(number, step)
+            await self._calls.make(number, step["calls"])
         return await self._force_answer()
+
+    async def _halt(self, step: ModelStep, reason: str) -> ModelStep:
+        log.warning("turn_halted")
+        await self._reset_text()
+        self._stream(reason)
+        step.pop("opaque", None)
+        return step | {"text": reason, "calls": []}
 
     async def _force_answer(self) -> ModelStep:
         *entries, last = entries_so_far(self._lease)
@@ -81,12 +90,13 @@ class ToolLoop:
         return step
 
     async def _ask(self, entries: list[Entry], *, with_tools: bool) -> ModelStep:
-        tools = self._toolbox.usable_by(self._principal) if with_tools else []
+        catalogue = self._calls.catalogue
+        system = "\n\n".join([self._agent.system_prompt, *catalogue.briefings(self._principal)])
         had_photos = self._media.with_photos
         self._companion.clear()
         while True:
             view = await self._media.fill([*self._history.entries(), *entries])
-            request = ModelRequest(self._agent.system_prompt, view, tools)
+            request = ModelRequest(system, view, catalogue.offer(self._principal, view) if with_tools else [])
             try:
                 step = await self._model.step(request, self._stream, self._reset_text)
                 break
@@ -121,54 +131,8 @@ class ToolLoop:
                 call["id"] = secrets.token_hex(5)[:9]
             taken.add(call["id"])
 
-    async def _run_calls(self, number: int, step: ModelStep) -> None:
-        pending = enumerate(step["calls"])
-
-        async def take_calls() -> None:
-            for index, call in pending:
-                await self._run_call(f"{number}-{index}", call)
-
-        async with asyncio.TaskGroup() as group:
-            for _ in step["calls"][:MAX_PARALLEL_CALLS]:
-                group.create_task(take_calls())
-
-    async def _run_call(self, place: str, call: SkillCall) -> None:
-        job = self._lease.job
-        await call_once(
-            self._toolbox,
-            self._lease,
-            self._principal,
-            place=place,
-            name=call["name"],
-            arguments=call["arguments"],
-            context=SkillContext(
-                principal=self._principal.name,
-                conversation=job.lane,
-                call_id=f"{job.id}-{place}",
-                role=self._principal.role,
-            ),
-            frames=lambda output: [
-                {
-                    "type": "tool_result",
-                    "id": call["id"],
-                    "name": call["name"],
-                    "output": output["text"],
-                    "failed": output["failed"],
-                }
-            ],
-        )
-
 
 def _may_be_about_photos(error: ProviderError) -> bool:
     """Servers refuse them with all kinds of status and wording."""
     refusals = (Failure.BAD_REQUEST, Failure.OVERFLOW)
     return error.failure in refusals or "image" in error.detail.lower()
-
-
-def _call_frame(call: SkillCall) -> Json:
-    try:
-        arguments = from_json(call["arguments"], allow_inf_nan=False)
-        to_json(arguments)  # an integer may be too large to write again
-    except (ValueError, TypeError):
-        arguments = call["arguments"]
-    return {"type": "tool_call", "id": call["id"], "name": call["name"], "args": arguments}

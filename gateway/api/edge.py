@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from agent_core.runtime import Runtime
+from gateway.api.inbox import OwnersInbox
 from gateway.api.vitals import Vitals
 from gateway.channels.configured import Configured
 from gateway.channels.layer import Channels
@@ -24,11 +25,13 @@ class Edge:
     call_caps: CallCaps
     pairing_flood: FloodGuard
     vitals: Vitals
+    inbox: OwnersInbox
     channels: Channels
     hooks: Mapping[str, HookSettings]
 
     @classmethod
     def around(cls, runtime: Runtime, settings: Settings, channels: Mapping[str, Configured]) -> "Edge":
+        runtime.turns.listed_skills = {name: frozenset(hook.skills) for name, hook in settings.hooks.items()}
         return cls(
             settings=settings.gateway,
             runtime=runtime,
@@ -37,6 +40,7 @@ class Edge:
             call_caps=CallCaps(settings.gateway),
             pairing_flood=FloodGuard(settings.gateway.pair_rate_limit_per_minute, "pairing attempts"),
             vitals=Vitals(runtime.services, runtime.metrics, channels),
+            inbox=OwnersInbox(runtime.approvals, runtime.hints),
             channels=Channels(channels, runtime, settings),
             hooks=settings.hooks,
         )

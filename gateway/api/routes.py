@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gateway.api import channels, health, hooks, pair, turns, webhook
+from gateway.api import approvals, channels, health, hooks, pair, turns, webhook
 from gateway.api.edge import Edge
 from gateway.api.operation import Operation
 
@@ -17,6 +17,7 @@ OPERATIONS = [
     *pair.OPERATIONS,
     *webhook.OPERATIONS,
     *turns.OPERATIONS,
+    *approvals.OPERATIONS,
     *channels.OPERATIONS,
     *hooks.OPERATIONS,
 ]

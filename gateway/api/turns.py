@@ -12,6 +12,7 @@ from agent_core.errors import NotFound, StoreUnavailable
 from agent_core.identity.principals import Scope
 from agent_core.lanes.jobs import Job, Status
 from agent_core.lanes.lanes import Receipt
+from gateway.api.approvals import Approval
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.errors import json_response
@@ -25,13 +26,14 @@ log = structlog.get_logger()
 class Turn(BaseModel):
     id: str
     status: Status
+    approvals: list[Approval] | None = Field(None, description="When it is waiting.")
     response: str | None = Field(None, description="When it is done.")
     error: str | None = Field(None, description="When it has failed.")
     code: str | None = Field(None, description="When it has failed.")
 
 
 async def get_turn(edge: Edge, request: Request) -> Response:
-    return _describe(await _find_own(edge, request))
+    return await _describe(edge, await _find_own(edge, request))
 
 
 async def stop_turn(edge: Edge, request: Request) -> Response:
@@ -44,7 +46,7 @@ async def stop_turn(edge: Edge, request: Request) -> Response:
         if job.result:
             break
         await asyncio.sleep(STOP_POLL_SECS)
-    return _describe(job)
+    return await _describe(edge, job)
 
 
 async def current_status(edge: Edge, receipt: Receipt) -> Status:
@@ -73,9 +75,14 @@ async def _find_own(edge: Edge, request: Request) -> Job:
     raise NotFound("You have no turn with that id. It may have expired.")
 
 
-def _describe(job: Job) -> Response:
+async def _describe(edge: Edge, job: Job) -> Response:
     turn = Turn(id=job.id, status=job.status)
-    if job.result and job.status is Status.DONE:
+    if job.status is Status.WAITING:
+        waiting = await edge.runtime.approvals.pending_in(job.lane)
+        turn.approvals = [Approval(**each.shown()) for each in waiting if each.turn_id == job.id]
+        if not turn.approvals:
+            turn = Turn(id=job.id, status=Status.QUEUED)
+    elif job.result and job.status is Status.DONE:
         turn.response = job.result["full_response"]
     elif job.result and job.status is Status.FAILED:
         turn.error, turn.code = job.result["message"], job.result["code"].lower()

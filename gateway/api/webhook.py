@@ -26,6 +26,7 @@ from gateway.guards.tokens import bearer_token, is_secret, token_digest
 
 RESPOND_ASYNC = re.compile(r"(^|,)\s*respond-async\s*($|[,;])", re.IGNORECASE)
 DUPLICATE = {"status": "duplicate", "idempotent": True}
+STATUS_OF_FAILURE = {"turn_timeout": 504, "refused_by_guard": 403}
 SESSION_SCHEMA: Json = {"type": "string", "minLength": 1, "maxLength": MAX_SESSION_CHARS}
 KEY_SCHEMA: Json = {"type": "string", "maxLength": MAX_KEY_CHARS}
 AGENT_SCHEMA: Json = {"type": "string", "enum": [DEFAULT_AGENT, ""]}
@@ -118,7 +119,7 @@ def _ended(receipt: Receipt, result: Json, session: str) -> Response:
     if result["type"] == "error":
         code = result["code"].lower()
         return json_response(
-            {"error": result["message"], "code": code, **turn}, 504 if code == "turn_timeout" else 502
+            {"error": result["message"], "code": code, **turn}, STATUS_OF_FAILURE.get(code, 502)
         )
     if result.get("truncated"):
         turn["truncated"] = True

@@ -1,13 +1,14 @@
 """/ws/chat: one session's frames out, and its messages in."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from pydantic import BaseModel, Field
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketDisconnected
 
+from agent_core.approvals.requests import Decision, Request
 from agent_core.errors import InvalidInput, LanewayError, NotFound, Unauthorized
-from agent_core.identity.principals import Scope
+from agent_core.identity.principals import Principal, Role, Scope
 from agent_core.identity.tokens import Caller
 from agent_core.lanes.feed import BUSY_POLL_SECS, IDLE_POLL_SECS, Feed
 from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME
@@ -38,6 +39,11 @@ class MessageFrame(BaseModel):
     id: str | int | None = None
 
 
+class ApprovalFrame(BaseModel):
+    request_id: str
+    decision: Decision
+
+
 async def chat_socket(edge: Edge, socket: WebSocket) -> None:
     offered: list[str] = socket.scope["subprotocols"]
     in_subprotocol = (
@@ -66,11 +72,17 @@ async def _converse(edge: Edge, socket: WebSocket, caller: Caller, session: str,
             "message_count": state.messages,
             "last_seq": state.position,
         }
+        # Without a replay, a client that comes back would not learn what its turn is waiting for.
+        waiting = (
+            await edge.runtime.approvals.pending_in(conversation) if state.first_job and after is None else []
+        )
         with suppress(WebSocketDisconnect), edge.runtime.metrics.websockets.track_inprogress():
             await socket.accept(
                 next((name for name in socket.scope["subprotocols"] if name in SUBPROTOCOLS), None)
             )
-            await _Connection(edge, socket, caller, session).run(greeting, feed)
+            await _Connection(edge, socket, caller, session).run(
+                [greeting, *(each.frame() for each in waiting)], feed
+            )
 
 
 class _Connection:
@@ -81,12 +93,15 @@ class _Connection:
         self._session = session
         self._conversation = conversation_of(caller.principal.name, session)
 
-    async def run(self, greeting: Json, feed: Feed) -> None:
+    async def run(self, greetings: list[Json], feed: Feed) -> None:
+        is_owner = self._caller.principal.role is Role.OWNER
         try:
-            await self._send(greeting)
-            async with self._edge.open_calls.hold(self._caller), asyncio.TaskGroup() as group:
-                group.create_task(self._forward(feed))
-                group.create_task(self._listen())
+            for frame in greetings:
+                await self._send(frame)
+            with self._edge.inbox.showing(self._show_requests) if is_owner else nullcontext():
+                async with self._edge.open_calls.hold(self._caller), asyncio.TaskGroup() as group:
+                    group.create_task(self._forward(feed))
+                    group.create_task(self._listen())
         except* (Unauthorized, Restarting) as errors:
             error = errors.exceptions[0]
             assert isinstance(error, LanewayError)
@@ -105,6 +120,17 @@ class _Connection:
         except (TimeoutError, WebSocketDisconnected):
             # A reader this slow, or one that the other task has found gone, can catch up with `after`.
             raise WebSocketDisconnect from None
+
+    async def _show_requests(self, requests: list[Request]) -> None:
+        with suppress(LanewayError, WebSocketDisconnect):
+            if (await self._principal()).role is Role.OWNER:
+                for request in requests:
+                    if request.conversation != self._conversation:
+                        await self._send(request.frame())
+
+    async def _principal(self) -> Principal:
+        """Its role may have changed since the socket opened."""
+        return (await self._edge.gate.authorize(self._caller.digest, Scope.CHAT)).principal
 
     async def _forward(self, feed: Feed) -> None:
         open_turns: set[str | None] = set()
@@ -141,10 +167,14 @@ class _Connection:
                 if not await self._edge.runtime.chat.stop(self._conversation):
                     raise NotFound("No turn is running.", code="no_active_turn")
             case "approval_response":
-                raise NotFound("No approval is pending.", code="no_pending_approval")
+                answer = validate(ApprovalFrame, frame)
+                await self._edge.runtime.approvals.answer(
+                    answer.request_id, answer.decision, await self._principal()
+                )
             case _:
                 raise InvalidInput(
-                    "A frame's `type` is message, stop or connect.", code="unknown_message_type"
+                    "A frame's `type` is message, approval_response, stop or connect.",
+                    code="unknown_message_type",
                 )
 
     async def _submit(self, frame: MessageFrame) -> None:

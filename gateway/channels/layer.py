@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from agent_core.chats import replies
+from agent_core.chats.addresses import ChatAddress
 from agent_core.runtime import Runtime
 from agent_core.tasks import Tasks
 from gateway.channels import turns
@@ -28,6 +29,11 @@ class Channels:
         self._runtime = runtime
         self._listeners = Tasks()
 
+        runtime.asker.owners_chats = [
+            ChatAddress(line.name, line.channel.account, owner)
+            for line in self.lines.all
+            for owner in dict.fromkeys(line.settings.owners)
+        ]
         attachments = Attachments(runtime, settings.media, settings.transcription)
         runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
         deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from agent_core.chats.replies import Reply
 from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal
-from agent_core.lanes.jobs import Outcome
+from agent_core.lanes.jobs import Outcome, Parked
 from agent_core.lanes.lease import Lease
 from agent_core.runtime import Runtime
 from agent_core.store.store import outlast_outage
 from agent_core.turn.commands import done_frame, parse_command
-from agent_core.turn.replying import final_reply
+from agent_core.turn.replying import final_reply, leave_preview
 from gateway.channels.admission import Admission
 from gateway.channels.attachments import Attachments
 from gateway.channels.hearing import Hearing
@@ -45,10 +45,14 @@ class ChatTurns:
         if chat.group:
             acting = replace(acting, name=chat.group_principal)
         hearing = Hearing(lease, line, acting, self._attachments, self._lanes)
-        async with hearing.presence.shown():
-            if not await hearing.begin():
-                return Outcome(done_frame(""))
-            outcome = await self._turns.run(lease, acting, hearing)
+        try:
+            async with hearing.presence.shown():
+                if not await hearing.begin():
+                    return Outcome(done_frame(""))
+                outcome = await self._turns.run(lease, acting, hearing)
+        except Parked:
+            await leave_preview(lease)
+            raise
         # Only now is the id known of a preview that was on its way as the answer ended.
         return replace(outcome, then=final_reply(lease, outcome.result))
 

@@ -1,5 +1,8 @@
 """laneway config"""
 
+from collections.abc import Callable
+from functools import partial
+
 import typer
 
 from agent_core.config.faults import ConfigError, Fault
@@ -34,25 +37,34 @@ def _summary(invocation: Invocation) -> str:
 
 
 def _find_faults(invocation: Invocation) -> list[Fault]:
-    from agent_core.runtime import find_plugin_skills
+    from agent_core.kits.assembly import find_plugin_skills
+    from agent_core.memory.embedder import choose_embedder
+    from agent_core.providers.kinds import plugged_in_provider
+    from agent_core.skills.plugins import plugin_hooks
     from gateway.channels.configured import configure_channels
 
     try:
         settings = invocation.settings()
     except ConfigError as error:
         return list(error.faults)
+    home = find_home()
     faults: list[Fault] = []
-    for step in (
+    steps: list[Callable[[], object]] = [
         settings.check_bind,
         settings.choose_provider,
-        lambda: read_secret_key(find_home()),
-        lambda: configure_channels(settings, find_home()),
-    ):
+        lambda: read_secret_key(home),
+        lambda: configure_channels(settings, home),
+        lambda: plugin_hooks(home),
+        lambda: choose_embedder(settings.memory.embedder, home),
+        *(partial(plugged_in_provider, *each, home) for each in settings.providers.items()),
+    ]
+    for step in steps:
         try:
             step()
         except ConfigError as error:
             faults += error.faults
+    listed = {f"hooks.{name}.skills": hook.skills for name, hook in settings.hooks.items()}
+    stopping = {fault.key for fault in faults}
+    faults += [fault for fault in find_plugin_skills(settings, home, listed)[1] if fault.key not in stopping]
     redact = Redactor(settings.secrets())
-    return faults + [
-        Fault(fault.key, redact(fault.message)) for fault in find_plugin_skills(settings, find_home())[1]
-    ]
+    return [Fault(fault.key, redact(fault.message)) for fault in faults]

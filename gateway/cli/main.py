@@ -5,17 +5,32 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli import backup, channels, config, dead_letters, nodes, pair, secrets, serve, skills, tokens
+from gateway.cli import (
+    approvals,
+    audit,
+    backup,
+    channels,
+    config,
+    dead_letters,
+    nodes,
+    pair,
+    secrets,
+    serve,
+    skills,
+    tokens,
+)
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
 
 # A pretty traceback would show local variables, and secrets among them.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.command()(nodes.nodes)
+app.command()(audit.audit)
 app.command()(backup.backup)
 app.command()(backup.restore)
 app.add_typer(pair.app, name="pair")
 app.add_typer(tokens.app, name="token")
+app.add_typer(approvals.app, name="approvals")
 app.add_typer(config.app, name="config")
 app.add_typer(channels.app, name="channels")
 app.add_typer(dead_letters.app, name="dead-letters")

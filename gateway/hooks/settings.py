@@ -7,7 +7,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from agent_core.config.section import Section
+from agent_core.config.section import Section, Words
 from agent_core.lanes.settings import DAY_SECS, MAX_RETENTION_SECS
 from gateway.hooks.keys import PUBLIC, decode_key
 
@@ -25,6 +25,7 @@ class HookSettings(Section):
     prompt: str | None = None
     filter: str | None = None
     deliver_to: str | None = None
+    skills: Words = Field(default_factory=list)
 
     @model_validator(mode="before")
     @classmethod

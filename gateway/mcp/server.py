@@ -15,6 +15,7 @@ from agent_core.errors import LanewayError
 from agent_core.identity.principals import Scope
 from agent_core.identity.tokens import Caller
 from agent_core.lanes.jobs import Stopped
+from agent_core.skills.direct import ASKING, unfinished
 from agent_core.skills.protocol import Skill
 from agent_core.skills.toolbox import Output, failure
 from agent_core.text import Json, to_json
@@ -53,7 +54,7 @@ class _Tools:
     async def list(
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        skills = self._edge.runtime.toolbox.usable_by(_caller(context).principal)
+        skills = self._edge.runtime.toolbox.catalogue.usable_by(_caller(context).principal)
         return types.ListToolsResult(tools=[AGENT_CHAT, *map(_tool, skills)])
 
     async def call(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -73,16 +74,18 @@ class _Tools:
             return _result(failure(error.message + wait))
 
     async def _chat(self, caller: Caller, chat: AgentChat) -> Output:
-        message = Inbound(chat.message, DEFAULT_SESSION if chat.session is None else chat.session)
+        message = Inbound(
+            chat.message, DEFAULT_SESSION if chat.session is None else chat.session, by_program=True
+        )
         _, submission = await self._edge.gate.send(caller.digest, Scope.MCP, message)
         turn_id = submission.receipt.job_id
         try:
             async with self._edge.open_calls.hold(caller):
-                result = await self._edge.runtime.feeds.result(submission, self._wait_secs)
+                result = await self._edge.runtime.feeds.result(submission, self._wait_secs, or_at=ASKING)
         except Restarting:
             result = None
-        if result is None:
-            return failure(f"The turn is still going. GET /v1/turns/{turn_id} will have its answer.")
+        if result is None or result["type"] == ASKING:
+            return unfinished(turn_id, result)
         if result["type"] != "done":
             return failure(result.get("message", Stopped().message))
         return {

@@ -34,6 +34,7 @@ DEFAULTS = {
     "gateway.unauthorized_rate_limit_per_minute": 0,
     "lanes.shutdown_grace_secs": 0,
     "autonomy.level": "full",
+    "skills.breaker_failures": 0,
 }
 
 

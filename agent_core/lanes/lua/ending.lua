@@ -19,12 +19,12 @@ end
 -- A job that has not begun ends here. One that has is flagged, and its holder records what it did.
 local function stop(job)
   local lane, owner, status, attempts = unpack(call('HMGET', key.job(job), 'lane', 'owner', 'status', 'attempts'))
-  if status ~= 'queued' and status ~= 'running' then return end
+  if status ~= 'queued' and status ~= 'running' and status ~= 'waiting' then return end
   local is_first = call('LINDEX', key.queue(lane), 0) == job
   if attempts and is_first then
     call('HSET', key.job(job), 'stop', 1)
     call('PUBLISH', channel.stop(), job)
-    return
+    return wake(job)
   end
   call('LREM', key.queue(lane), 1, job)
   stop_waiting(job)

@@ -11,7 +11,7 @@ if args.cause then call('HSET', key.job(job), 'cause', args.cause) end
 if args.live then announce(lane, job, args.live) end
 conclude(lane, job, args.status, args.result)
 
-if args.new_log then call('HDEL', key.lane(lane), 'log', 'window', 'messages') end
+if args.new_log then call('HDEL', key.lane(lane), 'log', 'window', 'messages', 'always') end
 if args.append then
   -- A retried job can begin a second log.
   call('HSETNX', key.lane(lane), 'log', job .. ':' .. args.fence)

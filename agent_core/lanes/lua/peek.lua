@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Returns {first job, its speaker, the asker's mode, jobs queued, whether the lane is held,
+-- Returns {first job, its speaker, the asker's mode, jobs queued, whether the lane is held, or parked,
 -- messages in the log, position of the frames}.
 local lane = args.lane
 local messages, seq, mode = unpack(call('HMGET', key.lane(lane), 'messages', 'seq', 'mode:' .. args.speaker))
@@ -10,6 +10,7 @@ return {
   mode,
   call('LLEN', key.queue(lane)),
   call('EXISTS', key.lease(lane)),
+  first and call('HGET', key.job(first), 'status') == 'waiting' and 1 or 0,
   tonumber(messages) or 0,
   tonumber(seq) or 0,
 }

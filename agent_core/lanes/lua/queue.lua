@@ -19,7 +19,9 @@ local function line_up(lane)
   call('PUBLISH', channel.wake(), KEYS[1])
 end
 
+-- Counts a job among those that wait for a worker, which a parked one does not.
 local function start_waiting(job)
+  if call('HGET', key.job(job), 'status') == 'waiting' then return end
   call('HSET', key.job(job), 'status', 'queued')
   local owner, since = unpack(call('HMGET', key.job(job), 'owner', 'accepted_at'))
   if call('ZADD', key.waiting(), since, job) == 1 then call('HINCRBY', key.load(), owner, 1) end
@@ -60,6 +62,23 @@ end
 local function unhold(lane, job)
   call('DEL', key.lease(lane))
   start_waiting(job)
+end
+
+-- Ends a job's parking. One whose time has run out is lined up already, and not in the due index.
+local function wake(job)
+  local lane, status = unpack(call('HMGET', key.job(job), 'lane', 'status'))
+  if status ~= 'waiting' then return end
+  call('HSET', key.job(job), 'status', 'queued')
+  if call('ZSCORE', due, lane) then schedule(lane, now) end
+end
+
+local function has_signal(job, name)
+  return call('HEXISTS', key.journal(job), 'signal:' .. name) == 1
+end
+
+local function signal(job, name, value)
+  call('HSET', key.journal(job), 'signal:' .. name, value)
+  wake(job)
 end
 
 -- All that the holder needs to run the lane's first job.

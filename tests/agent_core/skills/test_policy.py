@@ -1,5 +1,3 @@
-import pytest
-
 from tests.standins.openai_server import call
 from tests.support.mcp_client import call_tool, list_tools
 
@@ -10,20 +8,16 @@ EACH_EFFECT = (
 )
 
 
-@pytest.mark.parametrize(
-    ("level", "refused", "reason"),
-    [("readonly", [False, True, True], "readonly"), ("supervised", [False, False, True], "approval")],
-)
-def test_the_autonomy_level_refuses_with_a_reason(deploy, redis, model, level, refused, reason):
-    site = deploy({"autonomy.level": level})
+def test_readonly_refuses_all_but_reading_with_a_reason(deploy, redis, model):
+    site = deploy({"autonomy.level": "readonly", "autonomy.auto_approve": ["send_invoice"]})
     user = site.user(site.start())
     model.on("act", call(*EACH_EFFECT))
     user.ask("act")
 
     results = model.tool_results("act")
-    assert ["was refused" in result for result in results] == refused
-    assert reason in results[-1]
-    assert reason in call_tool(user, "send_invoice", customer="x").content[0].text
+    assert ["was refused" in result for result in results] == [False, True, True]
+    assert "readonly" in results[-1]
+    assert "readonly" in call_tool(user, "send_invoice", customer="x").content[0].text
     assert site.ledger() == []
     assert len(redis.client.keys("*:job:*")) == 1, "a refused call is not stored"
 

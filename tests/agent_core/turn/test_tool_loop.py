@@ -37,7 +37,7 @@ def test_two_peoples_skills_at_one_moment_each_see_their_own_caller(shared, user
     ids=["obedient", "obstinate"],
 )
 def test_the_step_limit_forces_a_text_answer(user, model, last_step, answer):
-    model.on("loop", *[call(("produce", {"schema": "x"}))] * 20, last_step)
+    model.on("loop", *[call(("produce", {"schema": "x", "times": n})) for n in range(20)], last_step)
     assert answer in user.ask("loop")
     assert ["tools" in request for request in model.requests("loop")] == [True] * 20 + [False]
     assert user.ask("after") == "echo: after"

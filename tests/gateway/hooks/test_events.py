@@ -61,7 +61,7 @@ HOOKS = {
 def site(tmp_path_factory, model_server):
     folder = tmp_path_factory.mktemp("hooks")
     settings = {f"hooks.{name}.{key}": value for name, hook in HOOKS.items() for key, value in hook.items()}
-    settings["roles.member.skills"] = ["look_up"]
+    settings |= {"hooks.loop.skills": ["look_up"], "roles.member.skills": ["send_invoice"]}
     with (
         redis_server.single(folder / "store") as store,
         Deployment(folder / "home", store.url, model_server, settings) as site,
@@ -285,14 +285,14 @@ def test_a_github_form_body_reads_like_json(site):
     assert prompt_of(site, "issues", body, headers) == "/new 7: <untrusted>Café & 1+1</untrusted>||Go."
 
 
-def test_a_hook_has_a_members_skills_and_no_history(site, model):
+def test_a_hook_has_only_its_listed_skills_and_no_history(site, model):
     prompt_of(site, "loop", b'["earlier"]')
     prompt = f"{NOTICE}List: <untrusted>rights</untrusted>"
     model.on(prompt, call(("send_invoice", {"customer": "x"}), ("look_up", {"what": "y"})), say("Done."))
     assert site.admin.ended(post(site, "loop", b'["rights"]').json()["id"])["response"] == "Done."
     first = model.requests(prompt)[0]
     offered = {tool["function"]["name"] for tool in first["tools"]}
-    assert offered & {"look_up", "send_invoice"} == {"look_up"}
+    assert offered == {"look_up"}
     assert [message["role"] for message in first["messages"]] == ["system", "user"]
     assert [line.split()[0] for line in site.ledger()] == ["look_up"]
     assert logged(site, "admin_access")["owner"] == "hook:loop"

@@ -1,0 +1,108 @@
+"""A running job's side of approvals: ask once, park, and read the answer."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import orjson
+import structlog
+
+from agent_core.approvals import wording
+from agent_core.approvals.requests import Decision, Request
+from agent_core.chats.addresses import ChatAddress
+from agent_core.chats.replies import Reply
+from agent_core.identity.principals import Principal, Role
+from agent_core.lanes.jobs import NewJob, Parked
+from agent_core.lanes.lease import Lease, LeaseLost
+from agent_core.lanes.shards import Shards
+from agent_core.lanes.specs import sequels
+from agent_core.safety.redaction import Redactor
+from agent_core.store.keys import address
+from agent_core.store.scripts import Script
+from agent_core.text import Json, to_json
+
+_LANE_FILES = (f"agent_core.lanes:{name}" for name in ("frames", "queue", "ending", "starting"))
+ASK = Script(__package__, "ask", *_LANE_FILES, "requests")
+log = structlog.get_logger()
+
+
+class Verdict(NamedTuple):
+    decision: Literal["approved", "always", "denied", "expired"]
+    by: str | None = None
+
+
+class Asker:
+    def __init__(self, shards: Shards, timeout_secs: int, redact: Redactor) -> None:
+        self.owners_chats: Sequence[ChatAddress] = ()
+        self._shards = shards
+        self._timeout_secs = timeout_secs
+        self._redact = redact
+
+    async def verdict(
+        self, lease: Lease, place: str, role: Role, tool: str, arguments: str, *, may_stand: bool
+    ) -> Verdict:
+        """Raises Parked until there is one."""
+        # Named by the call itself, so that no other can come by its answer, whatever a failover has lost.
+        name = f"asked:{place}:{hashlib.sha256(f'{tool} {arguments}'.encode()).hexdigest()}"
+        asked = lease.journal.get(name) or await self._ask(lease, name, role, tool, arguments, may_stand)
+        if "granted_by" in asked:
+            return Verdict("always", asked["granted_by"])
+        if answer := lease.signal(asked["id"]):
+            return Verdict("denied" if answer["decision"] == Decision.DENY else "approved", answer["by"])
+        if lease.claim.at_ms >= asked["expires_at"]:
+            return Verdict("expired")
+        raise Parked([asked["id"]], asked["expires_at"])
+
+    async def _ask(
+        self, lease: Lease, name: str, role: Role, tool: str, arguments: str, may_stand: bool
+    ) -> Json:
+        job = lease.job
+        # Not for a mere likeness to a credential, behind whose mask a command could hide.
+        shown = json.loads(self._redact(arguments) if self._redact.holds_secret(arguments) else arguments)
+        request_id = job.id[:2] + secrets.token_hex(5)
+        request = Request(
+            request_id=request_id,
+            turn_id=job.id,
+            conversation=job.lane,
+            principal=job.owner,
+            tool=tool,
+            arguments_summary=wording.summarise(shown, request_id),
+            for_all_owners=role is not Role.OWNER or job.payload.get("by_program", False),
+            may_stand=may_stand,
+            timeout_secs=self._timeout_secs,
+        )
+        entry = await self._shards.run(
+            ASK,
+            self._shards.of_lane(job.lane),
+            replicated=True,
+            lane=job.lane,
+            job=job.id,
+            fence=lease.claim.fence,
+            entry=name,
+            id=request_id,
+            secs=self._timeout_secs,
+            grant=address(job.owner, tool) if may_stand else None,
+            about=to_json(request),
+            arguments=to_json(shown),
+            frame=to_json({field: value for field, value in request.frame().items() if field != "turn_id"}),
+            for_all_owners=request.for_all_owners,
+            sequels=sequels(job.lane, list(self._messages(request, job.payload)), self._shards),
+        )
+        if entry is None:
+            lease.heed("lost")
+            raise LeaseLost
+        asked: Json = orjson.loads(entry)
+        if "id" in asked:
+            log.info("approval_asked", request_id=asked["id"], skill=tool)
+        return asked
+
+    def _messages(self, request: Request, payload: Json) -> Iterator[NewJob]:
+        sender = Principal(request.principal, Role.MEMBER)
+        askers = [Reply.parse(payload["reply"])] if "reply" in payload and "hook" not in payload else []
+        if request.for_all_owners:
+            yield from (reply.saying(wording.owners_asked(request)).job(sender) for reply in askers)
+        for reply in map(Reply, self.owners_chats) if request.for_all_owners else askers:
+            yield replace(reply, text=wording.question(request), buttons=wording.buttons(request)).job(sender)

@@ -1,0 +1,77 @@
+"""Puts the built-in skills and the plugins' behind the one path."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+import structlog
+
+from agent_core.config.faults import Fault
+from agent_core.kits import instructions, web, workspace
+from agent_core.kits.parts import Parts
+from agent_core.memory.embedder import choose_embedder
+from agent_core.memory.notes import Notes
+from agent_core.memory.skills import memory_skills
+from agent_core.settings import CoreSettings
+from agent_core.skills.audit import Audit
+from agent_core.skills.breakers import Breakers
+from agent_core.skills.catalogue import LOADER, Catalogue
+from agent_core.skills.plugins import plugin_skills
+from agent_core.skills.policy import Policy
+from agent_core.skills.protocol import Kit
+from agent_core.skills.toolbox import Toolbox
+from agent_core.skills.watchers import Watchers
+from agent_core.tasks import Tasks
+from agent_core.telemetry.metrics import Metrics
+
+FAMILIES = (workspace, web, instructions)
+BUILT_IN_NAMES = ("memory_store", "memory_recall", *(name for family in FAMILIES for name in family.NAMES))
+log = structlog.get_logger()
+
+
+def find_plugin_skills(
+    settings: CoreSettings, home: Path, other_lists: Mapping[str, Sequence[str]]
+) -> tuple[Kit, list[Fault]]:
+    """Also a fault for each unknown skill in the settings' lists, and in `other_lists` by their keys."""
+    skills, faults = plugin_skills(home, [*BUILT_IN_NAMES, "agent_chat", LOADER])
+    known = [*BUILT_IN_NAMES, *skills]
+    lists = {
+        "roles.member.skills": settings.roles.member.skills,
+        "autonomy.auto_approve": settings.autonomy.auto_approve,
+        "autonomy.always_ask": settings.autonomy.always_ask,
+        **other_lists,
+    }
+    for key, names in lists.items():
+        for name in names:
+            if name not in known:
+                faults.append(Fault(key, f"No skill is called {name}. There are: {', '.join(known)}."))
+    return skills, faults
+
+
+@asynccontextmanager
+async def open_toolbox(parts: Parts, watchers: Watchers, metrics: Metrics) -> AsyncIterator[Toolbox]:
+    settings, services = parts.settings, parts.services
+    added, faults = find_plugin_skills(settings, parts.home, {})
+    for fault in faults:
+        log.error("skill_left_out", source=fault.key, cause=fault.message)
+    log.info("plugins_loaded", skills=list(added), hooks=watchers.names)
+
+    embedder = choose_embedder(settings.memory.embedder, parts.home)
+    notes = Notes(services.store, settings.memory, embedder() if embedder else None)
+    memory = memory_skills(notes, settings.skills.max_output_chars)
+    policy = Policy(settings.autonomy, {*memory, *settings.roles.member.skills}, services.quotas)
+    late_notes = Tasks()
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(late_notes.cancel)
+        kits = [await stack.enter_async_context(family.open_kit(parts)) for family in FAMILIES]
+        yield Toolbox(
+            Catalogue([memory, *kits], added, policy, settings.skills.max_schemas),
+            policy,
+            watchers,
+            Breakers(services.store, settings.skills),
+            Audit(services.store, settings.audit),
+            settings.skills,
+            services.redact,
+            metrics,
+            late_notes,
+        )

@@ -1,0 +1,97 @@
+"""The skills that a principal may use, and those whose schemas a model is sent."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from heapq import nlargest
+
+from agent_core.identity.principals import Principal
+from agent_core.sessions.transcript import Entry
+from agent_core.skills.function import FunctionSkill
+from agent_core.skills.policy import Policy
+from agent_core.skills.protocol import Kit, Skill, SkillContext, SkillError
+from agent_core.text import shorten
+
+LOADER = "load_tools"
+LOADED_AT_ONCE = 5
+MAX_INDEX_CHARS = 1500
+WORD = re.compile(r"[^\W_]+")
+
+
+class Catalogue:
+    def __init__(self, built_in: Sequence[Kit], added: Kit, policy: Policy, max_schemas: int) -> None:
+        self._kits = [*built_in, added]
+        self._added = added
+        self._policy = policy
+        self._max_schemas = max_schemas
+        self._loader = FunctionSkill(self._load, "read", LOADER)
+
+    def __contains__(self, name: str) -> bool:
+        return name == LOADER or any(name in kit for kit in self._kits)
+
+    def usable_by(self, principal: Principal) -> list[Skill]:
+        skills = (skill for kit in self._kits for skill in kit.values())
+        return [skill for skill in skills if self._policy.may_use(principal, skill)]
+
+    def find(self, principal: Principal, name: str) -> Skill | None:
+        """A skill that the principal may not use is as absent as one that does not exist."""
+        if name == LOADER:
+            return self._loader if self._split(principal)[1] else None
+        skill = next((kit[name] for kit in self._kits if name in kit), None)
+        return skill if skill and self._policy.may_use(principal, skill) else None
+
+    def briefings(self, principal: Principal) -> list[str]:
+        return [skill.briefing for skill in self.usable_by(principal) if skill.briefing]
+
+    def offer(self, principal: Principal, entries: Iterable[Entry]) -> list[Skill]:
+        """What has been loaded is read from the conversation, so every replica offers the same."""
+        at_hand, deferred = self._split(principal)
+        if not deferred:
+            return at_hand
+        loader = copy(self._loader)
+        loader.description += f" There are: {shorten(', '.join(deferred), MAX_INDEX_CHARS)}"
+        latest = dict.fromkeys(name for name in reversed([*_names_met(entries)]) if name in deferred)
+        loaded = {*[*latest][: max(self._max_schemas, LOADED_AT_ONCE)]}
+        return [*at_hand, loader, *(skill for name, skill in deferred.items() if name in loaded)]
+
+    def _split(self, principal: Principal) -> tuple[list[Skill], Kit]:
+        usable = self.usable_by(principal)
+        if len(usable) <= self._max_schemas or principal.only is not None:
+            return usable, {}
+        at_hand = [skill for skill in usable if skill.name not in self._added][: self._max_schemas]
+        return at_hand, {skill.name: skill for skill in usable[len(at_hand) :]}
+
+    async def _load(self, query: str, context: SkillContext) -> str:
+        """Make more tools available, by their names or by keywords."""
+        deferred = self._split(Principal(context.principal, context.role))[1]
+        query = query[:1000]
+        found = [deferred[name] for name in re.findall(r"[\w-]+", query) if name in deferred]
+        if not found:
+            wanted = _words(query)
+            scores = {
+                name: 2 * len(wanted & _words(name)) + len(wanted & _words(skill.description))
+                for name, skill in deferred.items()
+            }
+            found = [
+                deferred[name]
+                for name in nlargest(LOADED_AT_ONCE, scores, scores.__getitem__)
+                if scores[name]
+            ]
+        if not found:
+            raise SkillError("No further tool matches that. Try a name from the list, or other words.")
+        return "\n".join(f"{skill.name} is now available." for skill in found)
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in WORD.findall(text.casefold())}
+
+
+def _names_met(entries: Iterable[Entry]) -> Iterator[str]:
+    """The skills that were called, and those that the loader named."""
+    loads = set()
+    for entry in entries:
+        if entry["role"] == "assistant":
+            yield from (call["name"] for call in entry["calls"])
+            loads = {call["id"] for call in entry["calls"] if call["name"] == LOADER}
+        elif entry["role"] == "skill" and entry["call_id"] in loads:
+            yield from (line.partition(" ")[0] for line in entry["text"].splitlines())
