@@ -2,6 +2,7 @@
 
 from agent_core.memory.embedder import Embedder
 from agent_core.providers.protocol import Failure, ModelRequest, Provider, ProviderError
+from agent_core.sandbox.protocol import Sandbox, SandboxRequest, SandboxResult
 from agent_core.skills.function import skill
 from agent_core.skills.hooks import SkillEvent, TurnEvent, guard, hook
 from agent_core.skills.protocol import SkillBroken, SkillContext, SkillError
@@ -12,6 +13,9 @@ __all__ = [
     "ModelRequest",
     "Provider",
     "ProviderError",
+    "Sandbox",
+    "SandboxRequest",
+    "SandboxResult",
     "SkillBroken",
     "SkillContext",
     "SkillError",
