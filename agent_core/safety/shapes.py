@@ -23,7 +23,7 @@ _AUTHORIZATION = (
     rf"{_IS}(?:(?i:bearer|basic|token|bot|apikey|api-key|key|negotiate|ntlm|oauth) "
     # Not "Bearer YOUR_TOKEN" or "Basic authentication"; and with no scheme, not a name in code.
     r"(?!(?i:your|my)[_-]|(?:[A-Z_]{1,40}|[A-Z]?[a-z_-]{1,15})\.?(?![\w.~+/=-]))"
-    r"|(?=[\w+/-]{20})(?=[\w+/-]{0,20}\d))(?P<secret>[\w.~+/=-]{8,})"
+    r"""|(?<!, ["'])(?=[\w+/-]{20})(?=[\w+/-]{0,20}\d))(?P<secret>[\w.~+/=-]{8,})"""
 )
 _URL_PASSWORD = (
     r"""[^\s/:?#"'\\]*+:"""

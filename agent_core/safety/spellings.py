@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from string import ascii_letters, digits
 from urllib.parse import quote, quote_plus
 
 Span = tuple[int, int]
@@ -17,6 +18,9 @@ MIN_LINE_LENGTH = 12
 WORD_BYTES = 8
 LINE_BREAKS = ("\\n", "\\r", "\n", "\r")
 LINE_BREAK = re.compile(f"({'|'.join(map(re.escape, LINE_BREAKS))})")
+# Turns base64's alphabets into `a`, and the start of a line break into a newline.
+OUTLINE = bytes.maketrans(f"{ascii_letters}{digits}+/-_\r\\".encode(), b"a" * 66 + b"\n\n")
+WRAPPED_LINE = b"a" * 32 + b"\n"
 
 
 class KnownSecrets:
@@ -30,20 +34,24 @@ class KnownSecrets:
         self._wrappable = _Needles(encoded)
 
     def spans(self, text: str) -> Iterator[Span]:
-        yield from self._plain.spans(text)
-        # `base64` and `xxd -p` break their output into lines.
-        joined = text
-        for line_break in LINE_BREAKS:
-            joined = joined.replace(line_break, "")
-        if len(joined) < len(text) and any(self._wrappable.spans(joined)):
+        data = _to_bytes(text)
+        yield from self._plain.spans(text, data)
+        if WRAPPED_LINE in data.translate(OUTLINE):
             yield from self._wrapped_spans(text)
 
     def _wrapped_spans(self, text: str) -> Iterator[Span]:
+        """`base64` and `xxd -p` break their output into lines."""
+        joined = text
+        for line_break in LINE_BREAKS:
+            joined = joined.replace(line_break, "")
+        if not any(self._wrappable.spans(joined, _to_bytes(joined))):
+            return
         pieces = LINE_BREAK.split(text)
         lines = pieces[::2]
         ends = list(accumulate(map(len, lines)))
         removed = [0, *accumulate(map(len, pieces[1::2]))]
-        for start, end in self._wrappable.spans("".join(lines)):
+        joined = "".join(lines)
+        for start, end in self._wrappable.spans(joined, _to_bytes(joined)):
             yield start + removed[bisect_right(ends, start)], end + removed[bisect_right(ends, end - 1)]
 
 
@@ -67,8 +75,8 @@ class _Needles:
                 self._by_word[_words(data[start : start + WORD_BYTES])[0]].append(needle)
         self._words = frozenset(self._by_word)
 
-    def spans(self, text: str) -> Iterator[Span]:
-        words = self._words.intersection(_words(_to_bytes(text)))
+    def spans(self, text: str, data: bytes) -> Iterator[Span]:
+        words = self._words.intersection(_words(data))
         for needle in {needle for word in words for needle in self._by_word[word]}.union(self._short):
             end = 0
             while (start := text.find(needle, end)) >= 0:

@@ -42,6 +42,7 @@ def set_secret(
         rules.check_name(name)
         hosts = rules.normal_hosts(host or ())
         value = _read_value(name)
+        rules.check_value(value, bound=bool(hosts))
         record = invocation.with_services(lambda services: services.vault.set(name, value, hosts))
         lines = [f"Stored {name}, bound to {', '.join(hosts) or 'no host'}."]
         if len(value) < MIN_SECRET_LENGTH:

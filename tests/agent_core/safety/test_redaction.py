@@ -128,6 +128,7 @@ def test_a_credential_of_a_common_shape_is_masked_in_text_and_in_json(number):
         'if line == "-----BEGIN PRIVATE KEY-----": read_until("-----END PRIVATE KEY-----")',
         "1700000000:123e4567-e89b-12d3-a456-426614174000 3d2c4d6f0a1b2c3d4e5f60718293a4b5c6d7e8f9",
         '{"Authorization": "Bearer {{secret:GITHUB_TOKEN_2}}"} https://me:{{secret:db_password_1}}@host',
+        'SIGNED = ("authorization", "x-amz-content-sha256")',
         "ollama",
     ],
 )
