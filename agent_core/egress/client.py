@@ -1,0 +1,151 @@
+"""The one client for requests whose destination a model or a stranger chooses."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import aiohttp
+from multidict import CIMultiDictProxy
+from yarl import URL
+
+from agent_core.egress.addresses import HostPattern, Reach
+from agent_core.egress.connections import Connections, failures_in_words
+from agent_core.egress.errors import Blocked, EgressError
+from agent_core.egress.settings import EgressSettings
+from agent_core.egress.urls import parse_url, same_origin
+
+REDIRECTS = (301, 302, 303, 307, 308)
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+# These choose the site behind an address, or frame the message.
+OWN_HEADERS = re.compile(
+    r"host|connection|keep-alive|upgrade|te|trailer|expect|content-length|transfer-encoding|proxy-.*", re.I
+)
+# Any other header may be a credential.
+HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,128}", re.ASCII)
+NOT_IN_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    """`secret_headers` are meant for this origin: they alone may hold a known secret."""
+
+    url: str
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+    secret_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Response:
+    url: URL
+    status: int
+    headers: CIMultiDictProxy[str]
+    media_type: str
+    charset: str | None
+    body: bytes
+
+
+class Egress:
+    def __init__(self, settings: EgressSettings, holds_secret: Callable[[str], bool]) -> None:
+        self.settings = settings
+        self._holds_secret = holds_secret
+        private = tuple(map(HostPattern.parse, settings.allow_private))
+        self._anywhere = Connections(Reach(private))
+        self._private_only = Connections(Reach(private, public=False))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._anywhere.close()
+        await self._private_only.close()
+
+    async def send(self, request: Request, *, follow_redirects: bool = True) -> Response:
+        """Any status is an answer, as is a redirect that would take a secret or a body to another origin."""
+        async with self._deadline():
+            for _ in range(self.settings.max_redirects + 1):
+                response = await self._exchange(request)
+                if not (follow_redirects and (following := _after_redirect(request, response))):
+                    return response
+                request = following
+        raise EgressError(f"There were more redirects than the limit of {self.settings.max_redirects}.")
+
+    async def open_websocket(self, request: Request, protocols: list[str]) -> aiohttp.ClientWebSocketResponse:
+        """The URL is an http or https one. The caller passes each message to `refuse_secrets`."""
+        url = self._checked(request)
+        self.refuse_secrets(*protocols)
+        async with self._deadline():
+            with failures_in_words(url):
+                return await self._anywhere.session.ws_connect(
+                    url,
+                    headers=request.headers,
+                    protocols=protocols,
+                    max_msg_size=self.settings.max_response_bytes,
+                )
+
+    def refuse_secrets(self, *parts: str | bytes) -> None:
+        texts = (part if isinstance(part, str) else part.decode(errors="replace") for part in parts)
+        if self._holds_secret("\n".join(texts)):
+            raise Blocked("This holds a secret that Laneway knows, so it was not sent.")
+
+    def _checked(self, request: Request) -> URL:
+        url = parse_url(request.url)
+        if request.method not in METHODS:
+            raise Blocked(f"The method must be one of {', '.join(METHODS)}.")
+        for name, value in (*request.headers.items(), *request.secret_headers.items()):
+            if not HEADER_NAME.fullmatch(name) or NOT_IN_A_HEADER.search(value):
+                raise Blocked("A header's name or value holds a character that HTTP cannot carry there.")
+            if OWN_HEADERS.fullmatch(name):
+                raise Blocked(f"The header {name} cannot be set.")
+        headers = (*request.headers, *request.headers.values(), *request.secret_headers)
+        self.refuse_secrets(request.url, url.human_repr(), *headers, request.body)
+        return url
+
+    async def _exchange(self, request: Request) -> Response:
+        url = self._checked(request)
+        secret_in_the_clear = request.secret_headers and url.scheme == "http"
+        session = (self._private_only if secret_in_the_clear else self._anywhere).session
+        with failures_in_words(url):
+            async with session.request(
+                request.method,
+                url,
+                headers={**request.headers, **request.secret_headers},
+                data=request.body or None,
+                allow_redirects=False,
+            ) as answer:
+                body = bytearray()
+                # aiohttp inflates piece by piece as this reads, so the limit holds for a bomb too.
+                async for piece in answer.content.iter_any():
+                    body += piece
+                    if len(body) > (limit := self.settings.max_response_bytes):
+                        raise EgressError(f"The answer is larger than the limit of {limit} bytes.")
+        media_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        return Response(url, answer.status, answer.headers, media_type, answer.charset, bytes(body))
+
+    @asynccontextmanager
+    async def _deadline(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(secs := self.settings.timeout_secs):
+                yield
+        except TimeoutError:
+            raise EgressError(f"No whole answer came in {secs:g} seconds. The site may have acted.") from None
+
+
+def _after_redirect(request: Request, response: Response) -> Request | None:
+    if response.status not in REDIRECTS or "Location" not in response.headers:
+        return None
+    url = parse_url(response.headers["Location"], response.url)
+    method, headers, body = request.method, request.headers, request.body
+    if (response.status == 303 and method != "HEAD") or (response.status < 303 and method == "POST"):
+        method, body = "GET", b""
+        headers = {name: value for name, value in headers.items() if not name.lower().startswith("content-")}
+    if not same_origin(url, response.url):
+        if request.secret_headers or method not in ("GET", "HEAD") or body:
+            return None
+        headers = {name: value for name, value in headers.items() if name.lower() in HARMLESS_HEADERS}
+    return replace(request, url=str(url), method=method, headers=headers, body=body)

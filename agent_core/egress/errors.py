@@ -1,0 +1,19 @@
+from agent_core.errors import LanewayError
+
+
+class EgressError(LanewayError):
+    """A request that gave no usable answer. The message never holds a path, a query or a header's value."""
+
+    code = "egress_failed"
+
+
+class Blocked(EgressError):
+    """The rules forbid the request."""
+
+    code = "egress_blocked"
+
+
+class Unreachable(EgressError):
+    """No connection was made."""
+
+    code = "egress_unreachable"

@@ -1,0 +1,87 @@
+"""The skill browser."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from agent_core.egress.client import Egress
+from agent_core.egress.urls import parse_url
+from agent_core.skills.function import FunctionSkill
+from agent_core.skills.protocol import Skill, SkillContext, SkillError
+from agent_core.web.answers import egress_errors_as_skill_errors
+from agent_core.web.browser.program import find_chromium
+from agent_core.web.browser.steps import START_SECS, Action, Step
+from agent_core.web.paging import part_of
+from agent_core.web.settings import BrowserSettings
+
+if TYPE_CHECKING:
+    from agent_core.web.browser.actions import Browser
+
+# Takes the principal, a folder in its workspace, and files by name.
+SaveFiles = Callable[[str, str, dict[str, bytes]], Awaitable[object]]
+SCREENSHOTS = "screenshots"
+REF = re.compile(r"(f[0-9]{1,6})?e[0-9]{1,9}")
+# What an action may take beyond one request.
+ACTION_SECS = 10
+
+
+@asynccontextmanager
+async def open_browser_skill(
+    settings: BrowserSettings, egress: Egress, save: SaveFiles, max_output_chars: int
+) -> AsyncIterator[Skill]:
+    executable = find_chromium(settings)
+    secs = egress.settings.timeout_secs + ACTION_SECS
+
+    @cache
+    def loaded() -> "Browser":
+        from agent_core.web.browser.actions import Browser
+
+        return Browser(executable, settings, egress, secs)
+
+    async def browser(
+        action: Action,
+        context: SkillContext,
+        url: str = "",
+        page: str = "",
+        ref: str = "",
+        text: str = "",
+        part: Annotated[int, Field(ge=1)] = 1,
+    ) -> str:
+        """Use a real browser. navigate takes url and gives the page id that other actions need. \
+click and type take an element's ref; a final newline in text presses Enter. \
+scroll goes to a ref, or down, or with text "up" up. read takes part."""
+        step = _checked(Step(action, url, page, ref, text), egress)
+        await asyncio.to_thread(import_module, "agent_core.web.browser.actions")
+        seen = await loaded().act((context.principal, context.conversation), step)
+        if seen.png is None:
+            return part_of(seen.text, part if action == "read" else 1, max_output_chars)
+        name = f"{hashlib.sha256(seen.png).hexdigest()[:12]}.png"
+        await save(context.principal, SCREENSHOTS, {name: seen.png})
+        return f"{seen.text}\nsaved in the workspace as {SCREENSHOTS}/{name}"
+
+    try:
+        yield FunctionSkill(browser, "external", "browser", untrusted=True, timeout_secs=START_SECS + secs + 30)
+    finally:
+        if loaded.cache_info().currsize:
+            await loaded().close()
+
+
+def _checked(step: Step, egress: Egress) -> Step:
+    with egress_errors_as_skill_errors():
+        # A page's script could send on what it is given in a form that the relay would not know.
+        egress.refuse_secrets(step.url, step.text)
+        if step.action == "navigate":
+            return replace(step, url=str(parse_url(step.url)))
+    if not step.page:
+        raise SkillError(f"{step.action} needs page, the id that navigate gives.")
+    if (step.ref or step.action in ("click", "type")) and not REF.fullmatch(step.ref):
+        raise SkillError(f"{step.action} needs ref, such as e5 for the element marked [ref=e5].")
+    return step
