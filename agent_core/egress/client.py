@@ -17,6 +17,7 @@ from agent_core.egress.errors import Blocked, EgressError
 from agent_core.egress.settings import EgressSettings
 from agent_core.egress.urls import parse_url, same_origin
 
+MAX_CHARS_CHECKED_ON_THE_LOOP = 16_384
 REDIRECTS = (301, 302, 303, 307, 308)
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 # These choose the site behind an address, or frame the message.
@@ -25,6 +26,7 @@ OWN_HEADERS = re.compile(
 )
 # Any other header may be a credential.
 HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
+CHARSET = re.compile(r"""charset=["']?([\w.:-]{1,40})""", re.I)
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,128}", re.ASCII)
 NOT_IN_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
@@ -45,9 +47,17 @@ class Response:
     url: URL
     status: int
     headers: CIMultiDictProxy[str]
-    media_type: str
-    charset: str | None
     body: bytes
+
+    # aiohttp reads these with the mail parser, which a hostile header can drive out of stack.
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+
+    @property
+    def charset(self) -> str | None:
+        declared = CHARSET.search(self.headers.get("Content-Type", ""))
+        return declared[1] if declared else None
 
 
 class Egress:
@@ -77,8 +87,8 @@ class Egress:
 
     async def open_websocket(self, request: Request, protocols: list[str]) -> aiohttp.ClientWebSocketResponse:
         """The URL is an http or https one. The caller passes each message to `refuse_secrets`."""
-        url = self._checked(request)
-        self.refuse_secrets(*protocols)
+        url = await self._checked(request)
+        await self.refuse_secrets(*protocols)
         async with self._deadline():
             with failures_in_words(url):
                 return await self._anywhere.session.ws_connect(
@@ -88,12 +98,13 @@ class Egress:
                     max_msg_size=self.settings.max_response_bytes,
                 )
 
-    def refuse_secrets(self, *parts: str | bytes) -> None:
-        texts = (part if isinstance(part, str) else part.decode(errors="replace") for part in parts)
-        if self._holds_secret("\n".join(texts)):
+    async def refuse_secrets(self, *parts: str | bytes) -> None:
+        text = "\n".join(part if isinstance(part, str) else part.decode(errors="replace") for part in parts)
+        is_long = len(text) > MAX_CHARS_CHECKED_ON_THE_LOOP
+        if await asyncio.to_thread(self._holds_secret, text) if is_long else self._holds_secret(text):
             raise Blocked("This holds a secret that Laneway knows, so it was not sent.")
 
-    def _checked(self, request: Request) -> URL:
+    async def _checked(self, request: Request) -> URL:
         url = parse_url(request.url)
         if request.method not in METHODS:
             raise Blocked(f"The method must be one of {', '.join(METHODS)}.")
@@ -103,11 +114,11 @@ class Egress:
             if OWN_HEADERS.fullmatch(name):
                 raise Blocked(f"The header {name} cannot be set.")
         headers = (*request.headers, *request.headers.values(), *request.secret_headers)
-        self.refuse_secrets(request.url, url.human_repr(), *headers, request.body)
+        await self.refuse_secrets(request.url, str(url), *headers, request.body)
         return url
 
     async def _exchange(self, request: Request) -> Response:
-        url = self._checked(request)
+        url = await self._checked(request)
         secret_in_the_clear = request.secret_headers and url.scheme == "http"
         session = (self._private_only if secret_in_the_clear else self._anywhere).session
         with failures_in_words(url):
@@ -124,8 +135,7 @@ class Egress:
                     body += piece
                     if len(body) > (limit := self.settings.max_response_bytes):
                         raise EgressError(f"The answer is larger than the limit of {limit} bytes.")
-        media_type = answer.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        return Response(url, answer.status, answer.headers, media_type, answer.charset, bytes(body))
+        return Response(url, answer.status, answer.headers, bytes(body))
 
     @asynccontextmanager
     async def _deadline(self) -> AsyncIterator[None]:

@@ -20,12 +20,12 @@ def main(url: str) -> None:
         # The inherited limit may be lower already, and macOS takes none on memory.
         with suppress(ValueError):
             resource.setrlimit(limit, (most, most))
-    import lxml.html
     import trafilatura
 
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    # The added paragraph gives the parser a document even where the page has no element.
-    page = lxml.html.document_fromstring(sys.stdin.buffer.read() + b"<p>", parser)
+    # Without the doctype, trafilatura takes a short page for something else than HTML.
+    page = trafilatura.load_html("<!DOCTYPE html><html>" + sys.stdin.buffer.read().decode())
+    if page is None:
+        return
     title = " ".join(page.findtext("head/title", "").split())
     text = trafilatura.extract(page, url, output_format="markdown", include_links=True, favor_recall=True)
     if text:

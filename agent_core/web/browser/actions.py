@@ -19,7 +19,8 @@ from agent_core.web.browser.visits import GONE, Visit, Visitor, Visits
 from agent_core.web.settings import BrowserSettings
 
 ELEMENT_MS = 5000
-LOAD_MS = 3000
+LOAD_MS = 2000
+OUTLINE_MS, LARGE_OUTLINE_MS = 1500, 10_000
 QUIET_SECS = 0.15
 SETTLE_SECS = 2
 SHOWN_SCHEMES = ("http:", "https:", "blob:", "about:blank")
@@ -53,7 +54,8 @@ class Browser:
 
 async def _do(visit: Visit, step: Step) -> None:
     if step.action == "navigate":
-        return await _navigate(visit, step.url)
+        await _navigate(visit, step.url)
+        return
     if step.page != visit.page_id or not visit.context.pages:
         raise SkillError(GONE)
     page = visit.context.pages[-1]
@@ -115,7 +117,14 @@ async def _look(visit: Visit, step: Step) -> Seen:
     lines += [f"not loaded: {failure}" for failure in visit.relay.take_failures()[:5]]
     if step.action == "screenshot":
         return Seen(well_formed("\n".join(lines)), await page.screenshot(type="png", timeout=0))
-    return Seen(well_formed("\n".join([*lines, await page.aria_snapshot(mode="ai", timeout=0)])))
+    return Seen(well_formed("\n".join([*lines, await _outline(page)])))
+
+
+async def _outline(page: Page) -> str:
+    """It waits for frames that may never load until its time is up, and then leaves them out."""
+    with suppress(StillWaiting):
+        return await page.aria_snapshot(mode="ai", timeout=OUTLINE_MS)
+    return await page.aria_snapshot(mode="ai", timeout=LARGE_OUTLINE_MS)
 
 
 @contextmanager

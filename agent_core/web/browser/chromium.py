@@ -27,7 +27,7 @@ FLAGS = (
     "--js-flags=--max-old-space-size=512",
 )
 # Chromium hands a mailto: link to these without asking.
-DESKTOP_HELPERS = ("xdg-open", "xdg-email")
+DESKTOP_HELPERS = ("xdg-open", "xdg-email", "xdg-settings")
 log = structlog.get_logger()
 
 
@@ -51,7 +51,8 @@ class Chromium:
                 home = await asyncio.to_thread(_make_home)
                 self._stack.push_async_callback(asyncio.to_thread, shutil.rmtree, home, ignore_errors=True)
                 # Its driver ends Chromium when the pipe from this process closes, even by a kill.
-                playwright = await self._stack.enter_async_context(async_playwright())
+                driver = self._stack.push_async_exit(async_playwright())
+                playwright = await driver.start()
                 self._browser = await playwright.chromium.launch(
                     executable_path=self._executable,
                     args=[*FLAGS, f"--host-resolver-rules=MAP {self._relay_host} 127.0.0.1, MAP * ~NOTFOUND"],

@@ -19,5 +19,7 @@ def find_chromium(settings: BrowserSettings) -> Path:
         if found := shutil.which(Path(name).expanduser()):
             return Path(found).absolute()
     raise ConfigError(
-        Fault("web.browser.executable", "Chromium was not found. Install it, or give its program's path here.")
+        Fault(
+            "web.browser.executable", "Chromium was not found. Install it, or give its program's path here."
+        )
     )

@@ -118,7 +118,7 @@ class Relay:
             try:
                 while (message := await source.receive()).type in (WSMsgType.TEXT, WSMsgType.BINARY):
                     if isinstance(sink, ClientWebSocketResponse):
-                        self._egress.refuse_secrets(message.data)
+                        await self._egress.refuse_secrets(message.data)
                     await (sink.send_str if message.type is WSMsgType.TEXT else sink.send_bytes)(message.data)
             except Blocked as error:
                 self._failures.append(error.message)

@@ -58,7 +58,7 @@ async def open_browser_skill(
         """Use a real browser. navigate takes url and gives the page id that other actions need. \
 click and type take an element's ref; a final newline in text presses Enter. \
 scroll goes to a ref, or down, or with text "up" up. read takes part."""
-        step = _checked(Step(action, url, page, ref, text), egress)
+        step = await _checked(Step(action, url, page, ref, text), egress)
         await asyncio.to_thread(import_module, "agent_core.web.browser.actions")
         seen = await loaded().act((context.principal, context.conversation), step)
         if seen.png is None:
@@ -68,16 +68,18 @@ scroll goes to a ref, or down, or with text "up" up. read takes part."""
         return f"{seen.text}\nsaved in the workspace as {SCREENSHOTS}/{name}"
 
     try:
-        yield FunctionSkill(browser, "external", "browser", untrusted=True, timeout_secs=START_SECS + secs + 30)
+        yield FunctionSkill(
+            browser, "external", "browser", untrusted=True, timeout_secs=START_SECS + secs + 30
+        )
     finally:
         if loaded.cache_info().currsize:
             await loaded().close()
 
 
-def _checked(step: Step, egress: Egress) -> Step:
+async def _checked(step: Step, egress: Egress) -> Step:
     with egress_errors_as_skill_errors():
         # A page's script could send on what it is given in a form that the relay would not know.
-        egress.refuse_secrets(step.url, step.text)
+        await egress.refuse_secrets(step.url, step.text)
         if step.action == "navigate":
             return replace(step, url=str(parse_url(step.url)))
     if not step.page:

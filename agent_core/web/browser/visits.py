@@ -19,6 +19,7 @@ from agent_core.web.settings import BrowserSettings
 
 Visitor = tuple[str, str | None]
 MAX_WINDOWS = 4
+NEW_CONTEXT_SECS = 10
 GONE = (
     "That page is not open here: it was closed as idle, it crashed, or another replica holds it. "
     "Navigate again."
@@ -76,18 +77,27 @@ class Visits:
     async def _open(self, visitor: Visitor) -> Visit:
         if len(self._visits) >= self._settings.max_contexts:
             await self._end(self._visits.pop(self._least_missed(visitor[0])))
-        if not self._chromium.running:
+        visit = None
+        if self._chromium.running:
+            # A Chromium that hangs, or whose driver has died, still seems to run.
+            with suppress(Exception):
+                visit = await asyncio.wait_for(self._new_visit(), NEW_CONTEXT_SECS)
+        if not visit:
+            await self._close_all()
             await self._chromium.start()
+            visit = await self._new_visit()
+        self._visits[visitor] = visit
+        return visit
+
+    async def _new_visit(self) -> Visit:
         relay = Relay(self._egress, self._chromium.tls)
         try:
             context = await self._chromium.new_context(relay.port.number)
         except BaseException:
             await relay.close()
-            await self._close_all()
             raise
         context.on("page", _limit_windows)
-        visit = self._visits[visitor] = Visit(context, relay)
-        return visit
+        return Visit(context, relay)
 
     def _least_missed(self, asker: str) -> Visitor:
         """The oldest visit at rest, unless it is another principal's only one."""
