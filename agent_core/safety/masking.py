@@ -10,7 +10,7 @@ from agent_core.safety.spellings import Span
 from agent_core.text import well_formed
 
 MASK = "[redacted]"
-JSON_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]++')
+JSON_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*"|[^\s,:\[\]{}"]++')
 
 
 def mask(text: str, spans: Iterable[Span]) -> str:

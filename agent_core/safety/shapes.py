@@ -31,13 +31,14 @@ _URL_PASSWORD = (
     r"(?!\d{1,5}[,;|)]|(?:\$[A-Za-z_]+|%s|\*+|(?i:pass|password|secret))@)"
     r"""(?P<secret>[^\s/?#"\\<>{}\[\]]+)@(?=[\w\[])"""
 )
-_UP_TO_DASHES = r"(?:[^-{}]++|-(?!----))*+"
+# Atomic groups, since Python before 3.11.5 gets a possessive repeat of a group wrong.
+_UP_TO_DASHES = r"(?>(?:[^-{}]++|-(?!----))*)"
 _PRIVATE_KEY = (
     r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:"
     # Whole, with anything between its lines, so long as it has a line of a key.
     rf"(?=(?:[^-]|-(?!----)){{0,300}}?[A-Za-z0-9+/]{{32}}){_UP_TO_DASHES}-----END [A-Z0-9 ]{{1,40}}-----"
     # Or cut short.
-    r"|(?:(?:\s|\\{1,2}[nr])++[A-Za-z0-9+/=]{16,}+)++)"
+    r"|(?:(?>(?:\s|\\{1,2}[nr])+)[A-Za-z0-9+/=]{16,}+)+)"
 )
 _SHAPES = [
     ("lw_", r"[\w-]{43}"),
