@@ -88,7 +88,10 @@ def test_a_gateway_without_hooks_loads_neither_jinja_nor_nacl():
 def test_the_manual_gives_every_hook_setting_with_its_default():
     rows = re.findall(r"^\| `hooks\.NAME\.(\w+)` \| ?`?([^`|]*)`? \|", MANUAL, re.MULTILINE)
     fields = HookSettings.model_fields.items()
-    defaults = {key: None if field.is_required() else field.default for key, field in fields}
+    defaults = {
+        key: None if field.is_required() else field.get_default(call_default_factory=True)
+        for key, field in fields
+    }
     assert {key: json.loads(default or "null") for key, default in rows} == defaults
 
 
