@@ -31,6 +31,7 @@ from agent_core.text import shorten, well_formed
 
 MAX_ARGUMENT_CHARS = 256 * 1024
 MAX_AUDITED_CHARS = 1000
+MAX_CHARS_ON_THE_LOOP = 20_000
 LATE_NOTE_SECS = 120
 NOT_APPROVED = {
     "denied": "{name} did not run: an owner denied it. Do not try to reach the same end in another way.",
@@ -113,10 +114,10 @@ class Toolbox:
         """A refusal, or a fault of the skill's own, becomes a failed output."""
         entry = AuditEntry(
             principal=call.speaker,
-            skill=call.name if call.name in self.catalogue else self._clean(call.name, 64),
+            skill=call.name if call.name in self.catalogue else await self._clean(call.name, 64),
             conversation=call.conversation,
             call_id=call.id,
-            arguments=self._clean(call.arguments, MAX_AUDITED_CHARS),
+            arguments=await self._clean(call.arguments, MAX_AUDITED_CHARS),
         )
         try:
             skill, bound = self._bind(call)
@@ -126,10 +127,10 @@ class Toolbox:
             await self._clear(call, event, journal, entry)
             output = await self._run(skill, bound, event, journal, entry)
         except Refused as refusal:
-            output, entry.decision = self._output(refusal), refusal.decision
+            output, entry.decision = await self._output(refusal), refusal.decision
             entry.outcome = "refused" if entry.duration_ms is None else entry.outcome
         except SkillError as error:
-            output, entry.outcome = self._output(error), "error"
+            output, entry.outcome = await self._output(error), "error"
 
         known_name = call.name if call.name in self.catalogue else "unknown"
         self._metrics.skill_calls.labels(known_name, entry.outcome).inc()
@@ -183,9 +184,12 @@ class Toolbox:
         try:
             with span("skill", skill=skill.name):
                 returned = await run_apart(skill.name, bound.run, timeout_secs, external=external)
-            output, ending = self._output(returned), "worked"
+            output, ending = await self._output(returned), "worked"
         except SkillError as error:
-            output, ending = self._output(error), "broke" if isinstance(error, SkillBroken) else "unsure"
+            output, ending = (
+                await self._output(error),
+                "broke" if isinstance(error, SkillBroken) else "unsure",
+            )
         secs = time.monotonic() - began
         self._metrics.skill_seconds.labels(skill.name).observe(secs)
         entry.duration_ms, entry.outcome = round(secs * 1000), "error" if output["failed"] else "ok"
@@ -201,19 +205,21 @@ class Toolbox:
             output["untrusted"] = True
         return output
 
-    def _output(self, ending: Returned | SkillError) -> Output:
+    async def _output(self, ending: Returned | SkillError) -> Output:
         text, is_json = ending if isinstance(ending, Returned) else (str(ending), False)
         limit = self._settings.max_output_chars
-        shown = self._clean(text, limit)
+        shown = await self._clean(text, limit)
         return {
             "text": shown,
             "failed": isinstance(ending, SkillError),
             "is_json": is_json and len(shown) <= limit,
         }
 
-    def _clean(self, text: str, limit: int) -> str:
+    async def _clean(self, text: str, limit: int) -> str:
         """Scrubbed first, since a cut could leave half a secret that no longer matches."""
-        return shorten(well_formed(self._redact(text)), limit)
+        long = len(text) > MAX_CHARS_ON_THE_LOOP
+        scrubbed = await asyncio.to_thread(self._redact, text) if long else self._redact(text)
+        return well_formed(shorten(scrubbed, limit))
 
     async def _keep(self, write: Callable[[], Awaitable[None]]) -> None:
         """An outage of Redis must not cost the result of a call that has run."""

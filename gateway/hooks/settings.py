@@ -7,6 +7,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
+from agent_core.config.references import Reference
 from agent_core.config.section import Section, Words
 from agent_core.lanes.settings import DAY_SECS, MAX_RETENTION_SECS
 from gateway.hooks.keys import PUBLIC, decode_key
@@ -79,7 +80,10 @@ class HookSettings(Section):
     @classmethod
     def _goes_with_a_public_key(cls, endpoint_id: str, info: ValidationInfo) -> str:
         secrets = info.data.get("secret")
-        if secrets and not any(secret.get_secret_value().startswith(PUBLIC) for secret in secrets):
+        if secrets and not any(
+            isinstance(secret, Reference) or secret.get_secret_value().startswith(PUBLIC)
+            for secret in secrets
+        ):
             raise ValueError(f"It has an effect only with a {PUBLIC} key. Remove it")
         if not (endpoint_id and endpoint_id.isprintable()) or "." in endpoint_id:
             raise ValueError("Give the id that the sender shows with its public key. It has no full stop")
