@@ -1,0 +1,81 @@
+"""The skills that read and change one file."""
+
+import hashlib
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from agent_core.skills.function import FunctionSkill
+from agent_core.skills.protocol import Effect, Kit, SkillContext, kit_of
+from agent_core.store.store import Store
+from agent_core.workspace.desk import Desk, about, draft_name, write
+from agent_core.workspace.receipts import Receipt
+from agent_core.workspace.roots import Roots
+from agent_core.workspace.texts import edited, page
+from agent_core.workspace.workspaces import Workspaces
+
+Count = Annotated[int, Field(ge=0)]
+
+
+def file_skills(workspaces: Workspaces, roots: Roots, store: Store, max_chars: int) -> Kit:
+    async def file_read(path: str, context: SkillContext, offset: Count = 1, limit: Count = 0) -> str:
+        """Read a text file in your workspace. For a part, give its first line and number of lines."""
+
+        def work(desk: Desk) -> str:
+            with about(path), roots.tree_for(path, desk, context.role).locate(path) as place:
+                return page(place.read(desk.max_file_bytes), offset or 1, limit or None, max_chars)
+
+        return await workspaces.run(context.principal, work)
+
+    async def file_write(path: str, content: str, context: SkillContext) -> str:
+        """Create or replace a file in your workspace."""
+
+        def work(desk: Desk) -> str:
+            with about(path):
+                tree, data = roots.tree_for(path, desk, context.role, to_write=True), content.encode()
+                desk.require_size(len(data))
+                if tree == desk.tree:
+                    desk.require_room(desk.growth(path, len(data)))
+                write(tree, path, data)
+            return f"Wrote {len(data)} bytes to {path}."
+
+        return await workspaces.run(context.principal, work)
+
+    async def file_edit(
+        path: str, old_text: str, new_text: str, context: SkillContext, replace_all: bool = False
+    ) -> str:
+        """Replace exact text that occurs once in a workspace file."""
+        receipt = Receipt(store, context)
+        name = draft_name(hashlib.sha256(context.call_id.encode()).hexdigest()[:16])
+
+        def work(desk: Desk) -> str:
+            with about(path):
+                tree = roots.tree_for(path, desk, context.role, to_write=True)
+                with tree.locate(path) as place:
+                    # The receipt is written while the draft exists, and the draft goes in the very step
+                    # that makes the edit. So these two tell whether it was made, wherever a crash fell.
+                    if (first := desk.wait(receipt.read())) and not place.beside(name).status():
+                        return first
+                    old = place.read(desk.max_file_bytes)
+                    new, count = edited(old, old_text, new_text, replace_all, desk.max_file_bytes)
+                    desk.require_size(len(new))
+                    if tree == desk.tree:
+                        desk.require_room(len(new) - len(old))
+                    draft = place.draft(name, new)
+                    result = f"Edited {path} in {count} place{'s' * (count > 1)}."
+                    desk.wait(receipt.write(result))
+                    draft.move_to(place)
+            return result
+
+        return await workspaces.run(context.principal, work)
+
+    make = partial(FunctionSkill, timeout_secs=workspaces.deadline_secs)
+    most: Effect = "external" if roots.any_writable else "local"
+    kit = kit_of(
+        make(file_read, "read", "file_read", untrusted=True),
+        make(file_write, most, "file_write", effect_for=roots.effect_of_writing),
+        make(file_edit, most, "file_edit", effect_for=roots.effect_of_writing),
+    )
+    kit["file_read"].briefing = roots.briefing()
+    return kit
