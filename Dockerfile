@@ -24,6 +24,8 @@ ENV PATH=/opt/laneway/bin:$PATH \
     LANEWAY_GATEWAY__ALLOW_PUBLIC_BIND=true \
     LANEWAY_GATEWAY__PORT=8420 \
     LANEWAY_REDIS__EMBEDDED=false
+# A new volume that is mounted here takes this mode, so any user can make its private folders in it.
+RUN mkdir -m 1777 /opt/workspace
 WORKDIR /etc/laneway
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

@@ -18,12 +18,14 @@ x-replica: &replica
     LANEWAY_GATEWAY__TRUSTED_PROXIES: &proxy-address 172.29.84.2
     LANEWAY_GATEWAY__DRAIN_DELAY_SECS: 3
     LANEWAY_LANES__SHUTDOWN_GRACE_SECS: 30
+    LANEWAY_WORKSPACE__FOLDER: /opt/workspace
   stop_grace_period: 45s
   secrets:
     - { source: laneway.env, target: /etc/laneway/.env }
   volumes:
     - ./config.toml:/etc/laneway/config.toml:ro
     - ./plugins:/etc/laneway/plugins:ro
+    - workspace:/opt/workspace
   tmpfs: ["/tmp:size=64m,mode=1777"] # for plugins
   mem_limit: 2g
   networks: [front, store, metrics]
@@ -91,6 +93,7 @@ volumes:
   certificates:
   prometheus:
   redis:
+  workspace:
 
 secrets:
   laneway.env: { file: secrets/laneway.env }
