@@ -78,7 +78,7 @@ class Desk:
                     if (room := room - max(status.st_size, BLOCK)) < 0:
                         break
         if room < 0:
-            raise Unfit(f"The workspace is full: its limit is {self.settings.max_total_mb} MB")
+            raise Unfit(f"The limit of {self.settings.max_total_mb} MB is reached, so the workspace is full")
 
     def growth(self, path: str, size: int) -> int:
         """How much a file of this size at `path` would add."""

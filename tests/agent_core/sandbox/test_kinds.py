@@ -12,7 +12,7 @@ from tests.support.workspace import Caller
 
 NATIVE = {"kind": "native", "network": True}
 PLUGIN = """
-from agent_core.sandbox.protocol import Sandbox, SandboxResult
+from agent_core import Sandbox, SandboxResult
 
 class Remote(Sandbox):
     kind = "remote"

@@ -81,6 +81,18 @@ def test_a_git_command_that_runs_again_is_not_repeated(site, caller):
     assert caller.does("git", args=["log", "--format=%s"]) == "once\n"
 
 
+def test_two_replicas_that_edit_one_file_lose_no_edit(site, caller):
+    file = caller.has({"a.txt": "a"})
+
+    async def edit():
+        async with successor(site, caller) as one, successor(site, caller) as other:
+            calls = [bind("file_edit", str(index), **GROW) for index, bind in enumerate([one, other] * 5)]
+            await asyncio.gather(*(call.run() for call in calls))
+
+    asyncio.run(edit())
+    assert file.read_text() == "a" + "b" * 10
+
+
 def test_a_calls_effect_follows_its_arguments(site, caller, roots):
     async def effects():
         async with successor(site, caller, writable_roots=[str(roots / "project")]) as bind:
