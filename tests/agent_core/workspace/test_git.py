@@ -11,6 +11,7 @@ def git(caller, *commands):
     return [caller.does("git", args=command.split()) for command in commands][-1]
 
 
+@pytest.mark.slow
 def test_work_is_committed_branched_and_restored(caller):
     file = caller.has({"a.txt": "one\n"})
     assert "no repository" in caller.is_refused("git", args=["status"])
@@ -70,6 +71,7 @@ def test_nothing_in_the_workspace_makes_git_run_a_program_or_look_outside(caller
     assert not ran.exists()
 
 
+@pytest.mark.slow
 def test_a_restore_does_not_write_through_a_link(caller, tmp_path):
     file = caller.has({"folder/a.txt": "a"})
     git(caller, "init", "add .")

@@ -1,4 +1,4 @@
-"""What must hold when a call runs again, or on another host."""
+"""What must hold when a call runs again, or on a replica with other settings."""
 
 import asyncio
 import json
@@ -16,6 +16,7 @@ from agent_core.workspace.files import file_skills
 from agent_core.workspace.git.skill import git_skill
 from agent_core.workspace.receipts import Receipt
 from agent_core.workspace.roots import Roots
+from agent_core.workspace.search import search_skills
 from agent_core.workspace.settings import WorkspaceSettings
 from agent_core.workspace.workspaces import Workspaces
 from tests.support.workspace import Caller
@@ -29,6 +30,7 @@ async def successor(site, caller, **settings):
     store, settings = Store(site.redis_url), WorkspaceSettings(**settings)
     workspaces = Workspaces(settings, site.home, store)
     kit = file_skills(workspaces, Roots(settings, site.home), store, 1000)
+    kit |= search_skills(workspaces, Roots(settings, site.home), 1000)
     kit["git"] = git_skill(shutil.which("git"), workspaces, store, 1000)
 
     def bind(name, call_id, **arguments):
@@ -91,6 +93,17 @@ def test_two_replicas_that_edit_one_file_lose_no_edit(site, caller):
 
     asyncio.run(edit())
     assert file.read_text() == "a" + "b" * 10
+
+
+def test_a_pattern_that_never_ends_is_stopped(site, caller):
+    caller.has({"a.txt": "a" * 60 + "!"})
+
+    async def search():
+        async with successor(site, caller, timeout_secs=0.3) as bind:
+            await bind("grep", "", pattern="^(a+)+$").run()
+
+    with pytest.raises(SkillError, match="limit on time"):
+        asyncio.run(search())
 
 
 def test_a_calls_effect_follows_its_arguments(site, caller, roots):

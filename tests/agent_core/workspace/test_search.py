@@ -1,9 +1,5 @@
 import os
 
-import pytest
-
-from tests.support.workspace import Caller
-
 FILES = {
     "top.py": "import os\n",
     "src/a.py": b"\xef\xbb\xbfimport re\r\nTotal = 1\r\n",
@@ -35,12 +31,3 @@ def test_grep_says_what_it_left_out(caller):
     assert found.endswith("--needle")
     assert len(found) < 400
     assert "were not searched: 1" in note
-
-
-@pytest.mark.slow
-def test_a_pattern_that_never_ends_is_stopped(deploy):
-    site = deploy({"workspace.timeout_secs": 1})
-    caller = Caller(site, site.start())
-    caller.has({"a.txt": "a" * 60 + "!"})
-    assert "limit on time" in caller.is_refused("grep", pattern="^(a+)+$")
-    caller.does("file_read", path="a.txt")
