@@ -1,8 +1,9 @@
 """The one client for requests whose destination a model or a stranger chooses."""
 
 import asyncio
+import inspect
 import re
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -17,6 +18,7 @@ from agent_core.egress.errors import Blocked, EgressError
 from agent_core.egress.settings import EgressSettings
 from agent_core.egress.urls import parse_url, same_origin
 
+SecretCheck = Callable[[str], bool] | Callable[[str], Awaitable[bool]]
 MAX_CHARS_CHECKED_ON_THE_LOOP = 16_384
 REDIRECTS = (301, 302, 303, 307, 308)
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -61,7 +63,7 @@ class Response:
 
 
 class Egress:
-    def __init__(self, settings: EgressSettings, holds_secret: Callable[[str], bool]) -> None:
+    def __init__(self, settings: EgressSettings, holds_secret: SecretCheck) -> None:
         self.settings = settings
         self._holds_secret = holds_secret
         private = tuple(map(HostPattern.parse, settings.allow_private))
@@ -98,10 +100,16 @@ class Egress:
                     max_msg_size=self.settings.max_response_bytes,
                 )
 
+    async def holds_secret(self, text: str) -> bool:
+        check = self._holds_secret
+        if inspect.iscoroutinefunction(check):
+            return bool(await check(text))
+        is_long = len(text) > MAX_CHARS_CHECKED_ON_THE_LOOP
+        return bool(await asyncio.to_thread(check, text) if is_long else check(text))
+
     async def refuse_secrets(self, *parts: str | bytes) -> None:
         text = "\n".join(part if isinstance(part, str) else part.decode(errors="replace") for part in parts)
-        is_long = len(text) > MAX_CHARS_CHECKED_ON_THE_LOOP
-        if await asyncio.to_thread(self._holds_secret, text) if is_long else self._holds_secret(text):
+        if await self.holds_secret(text):
             raise Blocked("This holds a secret that Laneway knows, so it was not sent.")
 
     async def _checked(self, request: Request) -> URL:

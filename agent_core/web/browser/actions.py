@@ -11,11 +11,11 @@ from playwright.async_api import TimeoutError as StillWaiting
 
 from agent_core.egress.client import Egress
 from agent_core.skills.protocol import SkillError
-from agent_core.text import shorten, well_formed
+from agent_core.text import shorten
 from agent_core.web.browser.chromium import VIEWPORT
 from agent_core.web.browser.relay import FAILURE_HEADER
-from agent_core.web.browser.steps import START_SECS, Seen, Step
-from agent_core.web.browser.visits import GONE, Visit, Visitor, Visits
+from agent_core.web.browser.steps import ACTION_SECS, GONE, START_SECS, Seen, Step, Visitor
+from agent_core.web.browser.visits import Visit, Visits
 from agent_core.web.settings import BrowserSettings
 
 ELEMENT_MS = 5000
@@ -27,9 +27,9 @@ SHOWN_SCHEMES = ("http:", "https:", "blob:", "about:blank")
 
 
 class Browser:
-    def __init__(self, executable: Path, settings: BrowserSettings, egress: Egress, secs: float) -> None:
+    def __init__(self, executable: Path, settings: BrowserSettings, egress: Egress) -> None:
         self._visits = Visits(executable, settings, egress)
-        self._secs = secs
+        self._secs = egress.settings.timeout_secs + ACTION_SECS
 
     async def act(self, visitor: Visitor, step: Step) -> Seen:
         try:
@@ -116,8 +116,8 @@ async def _look(visit: Visit, step: Step) -> Seen:
     lines.append(f"title: {shorten(await page.title(), 200)}")
     lines += [f"not loaded: {failure}" for failure in visit.relay.take_failures()[:5]]
     if step.action == "screenshot":
-        return Seen(well_formed("\n".join(lines)), await page.screenshot(type="png", timeout=0))
-    return Seen(well_formed("\n".join([*lines, await _outline(page)])))
+        return Seen("\n".join(lines), await page.screenshot(type="png", timeout=0))
+    return Seen("\n".join([*lines, await _outline(page)]))
 
 
 async def _outline(page: Page) -> str:

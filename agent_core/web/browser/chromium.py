@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-import structlog
 from playwright.async_api import Browser, BrowserContext, Error, ViewportSize, async_playwright
 
 from agent_core.skills.protocol import SkillBroken
@@ -28,7 +27,6 @@ FLAGS = (
 )
 # Chromium hands a mailto: link to these without asking.
 DESKTOP_HELPERS = ("xdg-open", "xdg-email", "xdg-settings")
-log = structlog.get_logger()
 
 
 class Chromium:
@@ -63,9 +61,8 @@ class Chromium:
                     handle_sigint=False,
                 )
         except (Error, OSError) as error:
-            log.error("browser_not_started", cause=str(error)[-2000:])
             await self.stop()
-            raise SkillBroken("Chromium did not start. The log's browser_not_started says why.") from None
+            raise SkillBroken(f"{type(error).__name__}: {error}"[:4000]) from None
 
     async def new_context(self, relay_port: int) -> BrowserContext:
         assert self._browser

@@ -1,14 +1,11 @@
 """The skill browser."""
 
-import asyncio
 import hashlib
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
@@ -17,34 +14,23 @@ from agent_core.egress.urls import parse_url
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillContext, SkillError
 from agent_core.web.answers import egress_errors_as_skill_errors
-from agent_core.web.browser.program import find_chromium
-from agent_core.web.browser.steps import START_SECS, Action, Step
+from agent_core.web.browser.process import BrowserProcess
+from agent_core.web.browser.steps import Action, Step
 from agent_core.web.paging import part_of
 from agent_core.web.settings import BrowserSettings
-
-if TYPE_CHECKING:
-    from agent_core.web.browser.actions import Browser
 
 # Takes the principal, a folder in its workspace, and files by name.
 SaveFiles = Callable[[str, str, dict[str, bytes]], Awaitable[object]]
 SCREENSHOTS = "screenshots"
 REF = re.compile(r"(f[0-9]{1,6})?e[0-9]{1,9}")
-# What an action may take beyond one request.
-ACTION_SECS = 10
+SAVE_SECS = 60
 
 
 @asynccontextmanager
 async def open_browser_skill(
     settings: BrowserSettings, egress: Egress, save: SaveFiles, max_output_chars: int
 ) -> AsyncIterator[Skill]:
-    executable = find_chromium(settings)
-    secs = egress.settings.timeout_secs + ACTION_SECS
-
-    @cache
-    def loaded() -> "Browser":
-        from agent_core.web.browser.actions import Browser
-
-        return Browser(executable, settings, egress, secs)
+    process = BrowserProcess(settings, egress)
 
     async def browser(
         action: Action,
@@ -59,8 +45,7 @@ async def open_browser_skill(
 click and type take an element's ref; a final newline in text presses Enter. \
 scroll goes to a ref, or down, or with text "up" up. read takes part."""
         step = await _checked(Step(action, url, page, ref, text), egress)
-        await asyncio.to_thread(import_module, "agent_core.web.browser.actions")
-        seen = await loaded().act((context.principal, context.conversation), step)
+        seen = await process.act((context.principal, context.conversation), step)
         if seen.png is None:
             return part_of(seen.text, part if action == "read" else 1, max_output_chars)
         name = f"{hashlib.sha256(seen.png).hexdigest()[:12]}.png"
@@ -69,11 +54,10 @@ scroll goes to a ref, or down, or with text "up" up. read takes part."""
 
     try:
         yield FunctionSkill(
-            browser, "external", "browser", untrusted=True, timeout_secs=START_SECS + secs + 30
+            browser, "external", "browser", untrusted=True, timeout_secs=process.longest_secs + SAVE_SECS
         )
     finally:
-        if loaded.cache_info().currsize:
-            await loaded().close()
+        await process.close()
 
 
 async def _checked(step: Step, egress: Egress) -> Step:

@@ -15,15 +15,11 @@ from agent_core.skills.protocol import SkillError
 from agent_core.tasks import Tasks
 from agent_core.web.browser.chromium import CLOSE_SECS, Chromium
 from agent_core.web.browser.relay import Relay
+from agent_core.web.browser.steps import GONE, Visitor
 from agent_core.web.settings import BrowserSettings
 
-Visitor = tuple[str, str | None]
 MAX_WINDOWS = 4
 NEW_CONTEXT_SECS = 10
-GONE = (
-    "That page is not open here: it was closed as idle, it crashed, or another replica holds it. "
-    "Navigate again."
-)
 
 
 @dataclass
@@ -119,8 +115,6 @@ class Visits:
                     if not visit.calls and time.monotonic() - visit.used_at > self._settings.idle_secs:
                         self._visits.pop(visitor, None)
                         await self._end(visit)
-                if not self._visits:
-                    await self._chromium.stop()
 
     async def _end(self, visit: Visit) -> None:
         await visit.relay.close()
