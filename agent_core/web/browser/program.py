@@ -13,7 +13,9 @@ NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 def find_chromium(settings: BrowserSettings) -> Path:
     if not find_spec("playwright"):
         raise ConfigError(
-            Fault("web.browser.enabled", 'The browser needs its extra: pip install "laneway[browser]".')
+            Fault(
+                "web.browser.enabled", "The browser needs its extra. In the clone: pip install '.[browser]'."
+            )
         )
     for name in [settings.executable] if settings.executable else NAMES:
         if found := shutil.which(Path(name).expanduser()):

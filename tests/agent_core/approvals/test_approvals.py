@@ -26,7 +26,8 @@ HOOK = {"scheme": "hmac-sha256", "secret": "hook-secret", "prompt": "Bill them."
 
 
 @pytest.fixture(scope="module")
-def pair(open_site):
+def pair(open_site, tmp_path_factory):
+    root = tmp_path_factory.mktemp("root")
     with TelegramServer() as telegram, WhatsAppServer() as whatsapp:
         settings = {
             **SUPERVISED,
@@ -37,9 +38,11 @@ def pair(open_site):
             "autonomy.auto_approve": ["http_request"],
             "roles.member.skills": ["send_invoice"],
             "sandbox.enabled": True,
+            "workspace.writable_roots": [str(root)],
         }
         with open_site(settings) as site:
             site.start_several(2)
+            site.root = root
             site.telegram, site.whatsapp = Telegram(telegram), WhatsApp(whatsapp)
             chats = [telegram.private(telegram_updates.user(id=number)) for number in OWNERS]
             site.owners = iter(
@@ -84,6 +87,7 @@ def question_about(phone, customer):
     return until(lambda: next((each for each in phone.shown() if customer in each.text), None))
 
 
+@pytest.mark.slow
 def test_a_turn_writes_a_script_and_runs_it_after_an_approval_on_another_replica(site, owner, model):
     write = call(("file_write", {"path": "sum.py", "content": "import os\nprint(6 * 7, os.getpid() < 10)"}))
     model.on("compute", write, call(("shell", {"command": "python3 sum.py"})))
@@ -169,7 +173,7 @@ def test_always_covers_one_skill_principal_and_session(site, owner, model, custo
         requests_of(user, turn_id := user.send("again", **options))
         return user.request("DELETE", f"/v1/turns/{turn_id}").json()["status"] == "cancelled"
 
-    assert is_asked(call(("shell", {"command": "true"})))
+    assert is_asked(call(("file_write", {"path": str(site.root / "note"), "content": "x"})))
     assert is_asked(invoice(customer), session="other")
     assert is_asked(invoice(customer), site.user(owner.replica))
     owner.ask("/new")

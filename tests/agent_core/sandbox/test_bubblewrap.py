@@ -7,6 +7,8 @@ from tests.standins.openai_server import call
 from tests.support.waiting import until
 from tests.support.workspace import Caller, is_held
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def site(open_site):
@@ -18,14 +20,6 @@ def site(open_site):
 @pytest.fixture
 def caller(site):
     return Caller(site)
-
-
-def test_a_turn_writes_a_script_and_runs_it(caller, model):
-    script = {"path": "sum.py", "content": "print(6 * 7, file=open('answer', 'w')); print('saved')"}
-    model.on("work", call(("file_write", script)), call(("shell", {"command": "python3 sum.py"})))
-    caller.user.ask("work")
-    assert "saved" in model.tool_results("work")[1]
-    assert caller.does("file_read", path="answer") == "42\n"
 
 
 def test_each_language_runs_and_tells_of_its_failure(caller):
@@ -65,7 +59,6 @@ def test_runs_past_the_cap_wait_their_turn(caller, model):
     assert ["alone" in result for result in model.tool_results("three")] == [True] * 3
 
 
-@pytest.mark.slow
 def test_a_killed_replica_takes_its_programs_with_it(deploy, model):
     site = deploy({"sandbox.enabled": True, "sandbox.network": True})
     caller = Caller(site, site.start())

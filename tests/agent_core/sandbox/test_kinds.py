@@ -46,6 +46,7 @@ def test_a_sandbox_that_cannot_keep_its_promises_is_a_fault(tmp_path, sandbox, f
     assert fault in faults(tmp_path, **sandbox)
 
 
+@pytest.mark.slow
 def test_bubblewrap_is_tried_before_it_is_trusted(tmp_path, monkeypatch):
     assert faults(tmp_path) == ""
     assert "system folder" in faults(Path("/usr/local/laneway"))

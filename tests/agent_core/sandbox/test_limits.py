@@ -12,6 +12,7 @@ from agent_core.sandbox.settings import MB, SandboxSettings
 from tests.support.waiting import until
 from tests.support.workspace import is_held
 
+pytestmark = pytest.mark.slow
 # The daemon holds a lock for as long as it lives, and ends by itself after a minute.
 DAEMON = """
 import fcntl, os, time
@@ -43,7 +44,6 @@ def test_a_daemon_ends_with_the_call(python, tmp_path):
     assert not is_held(tmp_path / "lock")
 
 
-@pytest.mark.slow
 def test_a_daemon_ends_at_the_time_limit(python, tmp_path):
     result = asyncio.run(python(DAEMON + "time.sleep(60)", timeout_secs=2))
     assert (result.output, result.limit) == ("begun\n", "time")
