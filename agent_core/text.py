@@ -1,5 +1,6 @@
 """Text and JSON in the forms that Redis and every client can take."""
 
+import json
 from typing import Any
 
 import orjson
@@ -9,6 +10,18 @@ Json = dict[str, Any]
 
 def to_json(value: object) -> str:
     return orjson.dumps(value).decode()
+
+
+def plain_json(text: str) -> str:
+    """What a reader of this JSON would get: no needless escapes, and the last of two equal keys.
+
+    An integer too large for other readers becomes text. What is not JSON stays as it is.
+    """
+    try:
+        value = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits)
+        return json.dumps(value, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return text
 
 
 def well_formed(text: str) -> str:

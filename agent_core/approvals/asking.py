@@ -22,7 +22,7 @@ from agent_core.lanes.specs import sequels
 from agent_core.safety.redaction import Redactor
 from agent_core.store.keys import address
 from agent_core.store.scripts import Script
-from agent_core.text import Json, to_json
+from agent_core.text import Json, plain_json, to_json
 
 _LANE_FILES = (f"agent_core.lanes:{name}" for name in ("frames", "queue", "ending", "starting"))
 ASK = Script(__package__, "ask", *_LANE_FILES, "requests")
@@ -32,6 +32,16 @@ log = structlog.get_logger()
 class Verdict(NamedTuple):
     decision: Literal["approved", "always", "denied", "expired"]
     by: str | None = None
+
+
+def entry_for(place: str, tool: str, arguments: str) -> str:
+    """Named by the call itself, so that no other can come by its answer, whatever a failover has lost."""
+    return f"asked:{place}:{hashlib.sha256(f'{tool} {arguments}'.encode()).hexdigest()}"
+
+
+def unanswered_places(lease: Lease) -> list[str]:
+    asked = {name: entry for name, entry in lease.journal.items() if name.startswith("asked:")}
+    return [name.split(":")[1] for name, entry in asked.items() if not lease.signal(entry["id"])]
 
 
 class Asker:
@@ -45,8 +55,7 @@ class Asker:
         self, lease: Lease, place: str, role: Role, tool: str, arguments: str, *, may_stand: bool
     ) -> Verdict:
         """Raises Parked until there is one."""
-        # Named by the call itself, so that no other can come by its answer, whatever a failover has lost.
-        name = f"asked:{place}:{hashlib.sha256(f'{tool} {arguments}'.encode()).hexdigest()}"
+        name = entry_for(place, tool, arguments)
         asked = lease.journal.get(name) or await self._ask(lease, name, role, tool, arguments, may_stand)
         if "granted_by" in asked:
             return Verdict("always", asked["granted_by"])
@@ -59,9 +68,8 @@ class Asker:
     async def _ask(
         self, lease: Lease, name: str, role: Role, tool: str, arguments: str, may_stand: bool
     ) -> Json:
-        job = lease.job
-        # Not for a mere likeness to a credential, behind whose mask a command could hide.
-        shown = json.loads(self._redact(arguments) if self._redact.holds_secret(arguments) else arguments)
+        job, by_program = lease.job, lease.job.payload.get("by_program", False)
+        shown = json.loads(self._redact.known_only(plain_json(arguments)))
         request_id = job.id[:2] + secrets.token_hex(5)
         request = Request(
             request_id=request_id,
@@ -70,7 +78,8 @@ class Asker:
             principal=job.owner,
             tool=tool,
             arguments_summary=wording.summarise(shown, request_id),
-            for_all_owners=role is not Role.OWNER or job.payload.get("by_program", False),
+            for_all_owners=role is not Role.OWNER or by_program,
+            by_program=by_program,
             may_stand=may_stand,
             timeout_secs=self._timeout_secs,
         )
@@ -96,6 +105,7 @@ class Asker:
             raise LeaseLost
         asked: Json = orjson.loads(entry)
         if "id" in asked:
+            lease.journal[name] = asked
             log.info("approval_asked", request_id=asked["id"], skill=tool)
         return asked
 

@@ -6,9 +6,9 @@ import math
 import secrets
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import Any
 
 import orjson
-import structlog
 
 from agent_core.errors import Forbidden, NotFound
 from agent_core.identity.principals import Principal, Role
@@ -21,7 +21,6 @@ ANSWER = Script(__package__, "answer", "agent_core.lanes:queue", "requests")
 PENDING = Script(__package__, "pending", "agent_core.lanes:queue", "requests")
 MAX_LISTED_PER_SHARD = 200
 RESEND_SECS = 60
-log = structlog.get_logger()
 
 
 class Decision(StrEnum):
@@ -48,6 +47,7 @@ class Request:
     tool: str
     arguments_summary: str
     for_all_owners: bool
+    by_program: bool
     may_stand: bool
     timeout_secs: int
     arguments: Json | None = None
@@ -97,16 +97,22 @@ class Approvals:
         return await self._answer(slot, decision, by, once, RESEND_SECS, id=request_id)
 
     async def answer_sole(
-        self, conversation: str, decision: Decision, by: Principal, once: str | None, once_secs: int
+        self,
+        conversation: str,
+        decision: Decision,
+        by: Principal,
+        once: str | None,
+        once_secs: int,
+        sent_at: int | None,
     ) -> Request:
-        """It names no request, so a redelivery within `once_secs` must not answer the next one."""
+        """It names no request, so it must not answer one that was made after it was sent, or first came."""
         slot = self._shards.of_lane(conversation)
         return await self._answer(
-            slot, decision, by, once, once_secs if once else RESEND_SECS, lane=conversation
+            slot, decision, by, once, once_secs if once else RESEND_SECS, lane=conversation, sent_at=sent_at
         )
 
     async def _answer(
-        self, slot: Slot, decision: Decision, by: Principal, once: str | None, once_secs: int, **which: str
+        self, slot: Slot, decision: Decision, by: Principal, once: str | None, once_secs: int, **which: Any
     ) -> Request:
         require_owner(by)
         about = await self._shards.run(
@@ -122,9 +128,7 @@ class Approvals:
         )
         if not about:
             raise NotPending
-        request = Request(**orjson.loads(about))
-        log.info("approval_answered", request_id=request.request_id, decision=decision, by=by.name)
-        return request
+        return Request(**orjson.loads(about))
 
     async def _read(self, slot: Slot, **which: str) -> list[Request]:
         found = await self._shards.run(PENDING, slot, **which, most=MAX_LISTED_PER_SHARD)

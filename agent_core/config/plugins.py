@@ -1,7 +1,6 @@
 """Imports the home's `plugins` folder, and the entry points `laneway.plugins` and `laneway.guards`."""
 
 import inspect
-import re
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +17,6 @@ from agent_core.config.faults import ConfigError, Fault
 GROUP = "laneway.plugins"
 GUARD_GROUP = "laneway.guards"
 PACKAGE = "laneway_plugins"
-GUARD_LINE = re.compile(rb"(?:^|[\r\n])[ \t]*@(?:agent_core\.)?guard\b")
 
 
 @cache
@@ -59,19 +57,6 @@ def plugin_kind(home: Path, base: type, kind: str, key: str, built_in: Iterable[
     return kinds[kind]
 
 
-def announces_guards(source: str) -> bool:
-    """Told without importing it, since it is a plugin that cannot be imported of which we must know."""
-    if source.startswith((f"{GROUP}:", f"{GUARD_GROUP}:")):
-        return source.startswith(GUARD_GROUP)
-    file = Path(source)
-    try:
-        files = file.parent.rglob("[!.]*.py") if file.name == "__init__.py" else [file]
-        # Without its zeros, a file that fails for being UTF-16 is seen through too.
-        return any(GUARD_LINE.search(each.read_bytes().replace(b"\0", b"")) for each in files)
-    except OSError:
-        return True
-
-
 def _sources(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     # The folder acts as one package, so that its files can import one another.
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
@@ -89,7 +74,9 @@ def _explain(error: BaseException, source: str) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
     place = f" at line {lines[-1]}" if lines else ""
     fix = ""
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ModuleNotFoundError) and str(error.name).startswith(f"{PACKAGE}."):
+        fix = f". The plugins folder has no {str(error.name).partition('.')[2].replace('.', '/')}.py."
+    elif isinstance(error, ModuleNotFoundError):
         fix = (
             f". Install it with `{sys.executable} -m pip`, "
             "or for a file beside this one write `from .name import`."

@@ -57,6 +57,8 @@ def _hidden(item: object) -> SecretStr:
 
 def _name_in(item: object) -> str | None:
     text = item.get_secret_value() if isinstance(item, Reference) else item
+    if isinstance(text, str) and re.match(r"\s*\{\{\s*secret:", text):
+        raise ValueError(f'In the config, write "{PREFIX}NAME" with no braces')
     if not (isinstance(text, str) and text.lstrip().startswith(PREFIX)):
         return None
     if not NAME.fullmatch(name := text.strip().removeprefix(PREFIX).strip()):

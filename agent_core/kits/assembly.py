@@ -6,7 +6,8 @@ from pathlib import Path
 
 import structlog
 
-from agent_core.config.faults import Fault
+from agent_core.config.faults import ConfigError, Fault
+from agent_core.config.plugins import load_plugins
 from agent_core.kits import instructions, web, workspace
 from agent_core.kits.parts import Parts
 from agent_core.memory.embedder import choose_embedder
@@ -52,6 +53,10 @@ def find_plugin_skills(
 async def open_toolbox(parts: Parts, watchers: Watchers, metrics: Metrics) -> AsyncIterator[Toolbox]:
     settings, services = parts.settings, parts.services
     added, faults = find_plugin_skills(settings, parts.home, {})
+    # A mistyped name there would let the skill run unasked. A plugin that failed may explain it instead.
+    unasked = [fault for fault in faults if fault.key == "autonomy.always_ask"]
+    if unasked and not load_plugins(parts.home)[1]:
+        raise ConfigError(*unasked)
     for fault in faults:
         log.error("skill_left_out", source=fault.key, cause=fault.message)
     log.info("plugins_loaded", skills=list(added), hooks=watchers.names)

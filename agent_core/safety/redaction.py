@@ -12,6 +12,8 @@ from agent_core.safety.spellings import KnownSecrets, Span
 __all__ = ["MASK", "Redactor"]
 
 PLACEHOLDER = re.compile(r"\{\{secret:([\w.-]{1,64})\}\}")
+SYNTAX = re.compile(r"""[\s\\$`;|&()<>'"]""")
+LONG_WORD = re.compile(r"(?<!\\)[A-Za-z0-9+/=]{20,}")
 FORMER_VALUES_KEPT = 50
 
 
@@ -24,7 +26,24 @@ class Redactor:
         self._known = KnownSecrets(self._lasting)
 
     def __call__(self, text: str) -> str:
-        spans = [*self._known.spans(text), *credential_spans(text)]
+        return self._masked(text, credential_spans(text))
+
+    def known_only(self, text: str) -> str:
+        """For what an owner must judge. Whoever wrote it could hide a command in a credential's shape."""
+        return self._masked(text, ())
+
+    def sparingly(self, text: str) -> str:
+        """For a record of commands: of a shape that could hold one, only the long words are masked."""
+        spans: list[Span] = []
+        for start, end in credential_spans(text):
+            if SYNTAX.search(text, start, end):
+                spans += (word.span() for word in LONG_WORD.finditer(text, start, end))
+            else:
+                spans.append((start, end))
+        return self._masked(text, spans)
+
+    def _masked(self, text: str, shapes: Iterable[Span]) -> str:
+        spans = [*self._known.spans(text), *shapes]
         return mask(text, _outside_placeholders(text, spans)) if spans else text
 
     def holds_secret(self, text: str) -> bool:

@@ -66,17 +66,14 @@ class History:
 
 def _view(record: TurnRecord) -> list[Entry]:
     entries = record["entries"]
-    if record["status"] == "done":
+    if record["status"] == "done" or not entries:
         return entries
     if record["status"] == Status.FAILED:
         # What the model was last sent may be what it refused, and would then fail every later turn.
         steps = [place for place, entry in enumerate(entries) if entry["role"] == "assistant"]
         if not steps:
             return []
-        entries = [
-            *entries[: steps[-1]],
-            *(_outline(each) for each in entries[steps[-1] :] if each["role"] != "user"),
-        ]
+        entries = [*entries[: steps[-1]], *map(_outline, entries[steps[-1] :])]
     # Some chat templates refuse a user's message that does not follow an answer.
     return [*_paired(entries), said(NO_ANSWER)]
 

@@ -1,5 +1,6 @@
 """The record of who ran what, by whose leave, and what came of it."""
 
+import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ import orjson
 
 from agent_core.lanes.settings import DAY_SECS
 from agent_core.skills.settings import AuditSettings
-from agent_core.store.keys import SKILLS, Key
+from agent_core.store.keys import SKILLS, Key, address
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 from agent_core.text import Json, to_json
@@ -29,11 +30,12 @@ class AuditEntry:
     skill: str
     decision: str = "invalid"
     decided_by: str | None = None
-    outcome: Literal["ok", "error", "refused", "unknown"] = "unknown"
+    outcome: Literal["ok", "error", "refused", "not_run", "unknown"] = "unknown"
     duration_ms: int | None = None
     conversation: str | None
     call_id: str
     arguments: str
+    is_action: bool = False
 
 
 class Audit:
@@ -43,10 +45,13 @@ class Audit:
         self._keep_secs = settings.retention_days * DAY_SECS
 
     async def note(self, entry: AuditEntry) -> None:
+        actions, others = _books(entry.principal)
         await self._store.run(
             NOTE,
             SKILLS,
-            principal=entry.principal,
+            actions=actions,
+            others=others,
+            is_action=entry.is_action,
             call=entry.call_id,
             entry=to_json({"v": 1, **vars(entry)}),
             most=self._most,
@@ -55,12 +60,13 @@ class Audit:
 
     async def newest(self, limit: int, principal: str | None = None, skill: str | None = None) -> list[Json]:
         found: list[tuple[int, Json]] = []
-        for name, last_call_at in [(principal, float("inf"))] if principal else await self._actors():
+        books = [(book, math.inf) for book in _books(principal)] if principal else await self._all_books()
+        for book, last_call_at in books:
             floor = found[-1][0] if len(found) == limit else 0
             if last_call_at < floor:
                 break
             own: list[tuple[int, Json]] = []
-            async for at, entry in self._entries(name):
+            async for at, entry in self._entries(book):
                 if at < floor or len(own) == limit:
                     break
                 if entry.pop("v") and skill in (None, entry["skill"]):
@@ -68,14 +74,14 @@ class Audit:
             found = nlargest(limit, found + own, itemgetter(0))
         return [{"at": _time(at), **entry} for at, entry in found]
 
-    async def _actors(self) -> Any:
+    async def _all_books(self) -> Any:
         key = SKILLS.key(Key.ACTORS)
         return await self._store.call(lambda client: client.zrange(key, 0, -1, desc=True, withscores=True))
 
-    async def _entries(self, principal: str) -> AsyncIterator[tuple[int, Json]]:
+    async def _entries(self, book: str) -> AsyncIterator[tuple[int, Json]]:
         offset, seen = 0, set()
         while page := await self._store.run(
-            READ, SKILLS, principal=principal, offset=offset, limit=PAGE, keep_secs=self._keep_secs
+            READ, SKILLS, book=book, offset=offset, limit=PAGE, keep_secs=self._keep_secs
         ):
             offset += PAGE
             for at, stored in page:
@@ -83,6 +89,10 @@ class Audit:
                 if stored and (entry := orjson.loads(stored))["call_id"] not in seen:
                     seen.add(entry["call_id"])
                     yield at, entry
+
+
+def _books(principal: str) -> tuple[str, str]:
+    return address(principal, "actions"), address(principal, "others")
 
 
 def _time(ms: int) -> str:

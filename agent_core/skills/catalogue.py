@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from difflib import get_close_matches
 from heapq import nlargest
 
 from agent_core.identity.principals import Principal
@@ -39,6 +40,14 @@ class Catalogue:
             return self._loader if self._split(principal)[1] else None
         skill = next((kit[name] for kit in self._kits if name in kit), None)
         return skill if skill and self._policy.may_use(principal, skill) else None
+
+    def explain_absence(self, principal: Principal, name: str) -> str:
+        """Models often write read_file for file_read."""
+        name = shorten(name, 64)
+        known = {"_".join(sorted(_words(skill.name))): skill.name for skill in self.usable_by(principal)}
+        close = get_close_matches("_".join(sorted(_words(name))), known, n=1, cutoff=0.8)
+        hint = f" Did you mean {known[close[0]]}?" if close else ""
+        return f"There is no skill called {name} that you may use.{hint}"
 
     def briefings(self, principal: Principal) -> list[str]:
         return [skill.briefing for skill in self.usable_by(principal) if skill.briefing]

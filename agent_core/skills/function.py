@@ -1,12 +1,13 @@
 """The @skill decorator: a function's signature becomes a schema, and its docstring a description."""
 
 import inspect
+import json
 import re
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints, overload
 
-from pydantic import ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from agent_core.errors import describe
@@ -98,13 +99,13 @@ class FunctionSkill:
             default = ... if parameter.default is parameter.empty else parameter.default
             # The prefix lets a parameter be called `json` or `schema`, which a model reserves.
             fields[f"arg_{parameter.name}"] = (Annotated[hint, Field(alias=parameter.name)], default)
-        self._arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+        self._arguments: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
         self.input_schema = self._arguments.model_json_schema(schema_generator=_NoFieldTitles)
         self.input_schema.pop("title", None)
 
     def bind(self, arguments: str, context: SkillContext) -> BoundCall:
         try:
-            checked = self._arguments.model_validate_json(arguments)
+            checked = self._checked(arguments)
         except ValidationError as error:
             raise SkillError(f"Invalid arguments for {self.name}: {describe(error)}.") from None
         values = {field.removeprefix("arg_"): value for field, value in checked}
@@ -114,3 +115,18 @@ class FunctionSkill:
             effect,
             values,
         )
+
+    def _checked(self, arguments: str) -> BaseModel:
+        """Models write null for an argument that they mean to leave out."""
+        try:
+            return self._arguments.model_validate_json(arguments)
+        except ValidationError as error:
+            nulls = {fault["loc"][0] for fault in error.errors() if fault["loc"] and fault["input"] is None}
+            if not nulls:
+                raise
+        given = {
+            name: value
+            for name, value in json.loads(arguments).items()
+            if value is not None or name not in nulls
+        }
+        return self._arguments.model_validate_json(json.dumps(given))

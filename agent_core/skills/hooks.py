@@ -14,7 +14,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 # An answer has been streamed by the time that its turn ends, so there is nothing left to refuse.
 GuardedMoment = Literal["before_turn", "before_skill", "after_skill"]
 Moment = Literal[GuardedMoment, "after_turn"]
-MARK = "__laneway_hooks__"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +43,14 @@ class SkillEvent:
 @dataclass(frozen=True)
 class Hook:
     name: str
+    module: str
     moment: Moment
     guards: bool
     run: Callable[[TurnEvent | SkillEvent], Awaitable[object]]
+
+
+# Noted as they are declared and not looked for later, so that a guard in a plugin's submodule counts too.
+DECLARED: list[Hook] = []
 
 
 def hook(moment: Moment) -> Callable[[F], F]:
@@ -57,10 +61,6 @@ def hook(moment: Moment) -> Callable[[F], F]:
 def guard(moment: GuardedMoment) -> Callable[[F], F]:
     """As `hook`, but a SkillError refuses in its words. So does any other failure, in ours."""
     return _marker(moment, get_args(GuardedMoment), guards=True)
-
-
-def hooks_of(value: object) -> list[Hook]:
-    return getattr(value, MARK, []) if inspect.isfunction(value) else []
 
 
 def _marker(moment: Moment, moments: tuple[str, ...], *, guards: bool) -> Callable[[F], F]:
@@ -75,7 +75,7 @@ def _marker(moment: Moment, moments: tuple[str, ...], *, guards: bool) -> Callab
             inspect.signature(function).bind(None)
         except TypeError:
             raise TypeError(f"{name} must take one argument, the event.") from None
-        setattr(function, MARK, [*hooks_of(function), Hook(name, moment, guards, as_async(function))])
+        DECLARED.append(Hook(name, function.__module__, moment, guards, as_async(function)))
         return function
 
     return mark

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from agent_core.approvals.asking import Asker, Verdict
+from agent_core.approvals.asking import Asker, Verdict, entry_for, unanswered_places
 from agent_core.lanes.lease import Lease
 from agent_core.skills.toolbox import Call, Output, Toolbox, failure
 from agent_core.store.store import outlast_outage
@@ -13,10 +13,17 @@ OUTCOME_UNKNOWN = (
     "This call began and was interrupted, so its outcome is unknown: it may or may not have taken effect. "
     "It was not repeated. Check before you try it again."
 )
+NEVER_APPROVED = "This call did not run: the turn ended before an owner approved it."
 
 
 def journalled_output(lease: Lease, place: str) -> Output | None:
     return cast(Output | None, lease.journal.get(f"result:{place}"))
+
+
+def close_unanswered(lease: Lease) -> None:
+    """For the transcript of a turn that ends early. Not stored, so that a retry waits for them again."""
+    for place in unanswered_places(lease):
+        lease.journal.setdefault(f"result:{place}", dict(failure(NEVER_APPROVED)))
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class JournalledCall:
 
     async def record(self, output: Output, *frames: Json) -> None:
         await self.lease.record({f"result:{self.place}": dict(output)}, *frames)
+
+    def has_asked(self, call: Call) -> bool:
+        return entry_for(self.place, call.name, call.arguments) in self.lease.journal
 
     async def approval(self, call: Call, *, may_stand: bool) -> Verdict:
         return await self.asker.verdict(

@@ -1,5 +1,6 @@
 """Who may use which skill, and which calls run without asking."""
 
+import math
 from enum import Enum, auto
 
 from agent_core.identity.principals import Principal, Role
@@ -49,8 +50,9 @@ class Policy:
             effect == "external" or ruling is not Ruling.ALLOWED
         ):
             charge = Charge("actions", limit, 3600, context.call_id)
-            if await self._quotas.charge(context.principal, charge):
+            if wait_secs := await self._quotas.charge(context.principal, charge):
                 raise Refused(
-                    f"{name} was refused: the limit of {limit} external actions an hour is reached."
+                    f"{name} was refused: the limit of {limit} external actions an hour is reached. "
+                    f"There is room again in {math.ceil(wait_secs / 60)} minutes."
                 )
         return ruling

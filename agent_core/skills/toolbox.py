@@ -13,6 +13,7 @@ import structlog
 from agent_core.approvals.asking import Verdict
 from agent_core.errors import StoreUnavailable
 from agent_core.identity.principals import Principal
+from agent_core.lanes.jobs import Parked
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.audit import Audit, AuditEntry
 from agent_core.skills.breakers import Breakers, Ending
@@ -27,10 +28,10 @@ from agent_core.store.store import outlast_outage
 from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
 from agent_core.telemetry.traces import span
-from agent_core.text import shorten, well_formed
+from agent_core.text import plain_json, shorten, well_formed
 
 MAX_ARGUMENT_CHARS = 256 * 1024
-MAX_AUDITED_CHARS = 1000
+MAX_AUDITED_CHARS = 4000
 MAX_CHARS_ON_THE_LOOP = 20_000
 LATE_NOTE_SECS = 120
 NOT_APPROVED = {
@@ -78,6 +79,8 @@ class Call:
 class Journal(Protocol):
     """What a call needs in order to outlive its process."""
 
+    def has_asked(self, call: Call) -> bool: ...
+
     async def approval(self, call: Call, *, may_stand: bool) -> Verdict: ...
 
     async def before_effect(self) -> None: ...
@@ -114,10 +117,10 @@ class Toolbox:
         """A refusal, or a fault of the skill's own, becomes a failed output."""
         entry = AuditEntry(
             principal=call.speaker,
-            skill=call.name if call.name in self.catalogue else await self._clean(call.name, 64),
+            skill=call.name if call.name in self.catalogue else await _clean(call.name, self._redact, 64),
             conversation=call.conversation,
             call_id=call.id,
-            arguments=await self._clean(call.arguments, MAX_AUDITED_CHARS),
+            arguments=await _clean(call.arguments, self._as_audited, MAX_AUDITED_CHARS),
         )
         try:
             skill, bound = self._bind(call)
@@ -131,6 +134,10 @@ class Toolbox:
             entry.outcome = "refused" if entry.duration_ms is None else entry.outcome
         except SkillError as error:
             output, entry.outcome = await self._output(error), "error"
+        except Parked:
+            entry.decision, entry.outcome = "asked", "not_run"
+            await self._audit.note(entry)
+            raise
 
         known_name = call.name if call.name in self.catalogue else "unknown"
         self._metrics.skill_calls.labels(known_name, entry.outcome).inc()
@@ -148,7 +155,7 @@ class Toolbox:
         if call.objection:
             raise Refused(call.objection, "blocked")
         if (skill := self.catalogue.find(call.principal, call.name)) is None:
-            raise Refused(f"There is no skill called {shorten(call.name, 64)} that you may use.")
+            raise Refused(self.catalogue.explain_absence(call.principal, call.name))
         if len(call.arguments) > MAX_ARGUMENT_CHARS:
             raise SkillError(f"The arguments are longer than the limit of {MAX_ARGUMENT_CHARS} characters.")
         with faults_as_skill_errors(skill.name):
@@ -157,9 +164,11 @@ class Toolbox:
     async def _clear(self, call: Call, event: SkillEvent, journal: Journal | None, entry: AuditEntry) -> None:
         """Returns only if the policy, the guards and, where one is asked, an owner all let it run."""
         ruling = await self._policy.rule(call.name, event.effect, event.context)
+        # An answer counts even where the settings have changed since the question.
+        asks = ruling in (Ruling.ASK, Ruling.ASK_EACH_TIME) or bool(journal and journal.has_asked(call))
+        entry.is_action = asks or event.effect == "external"
         await self._watchers.check("before_skill", event)
-        asks = ruling in (Ruling.ASK, Ruling.ASK_EACH_TIME)
-        if journal is None and (asks or event.effect == "external"):
+        if journal is None and entry.is_action:
             raise NeedsJournal
         entry.decision = ruling.name.lower()
         if journal and asks:
@@ -208,18 +217,15 @@ class Toolbox:
     async def _output(self, ending: Returned | SkillError) -> Output:
         text, is_json = ending if isinstance(ending, Returned) else (str(ending), False)
         limit = self._settings.max_output_chars
-        shown = await self._clean(text, limit)
+        shown = await _clean(text, self._redact, limit)
         return {
             "text": shown,
             "failed": isinstance(ending, SkillError),
             "is_json": is_json and len(shown) <= limit,
         }
 
-    async def _clean(self, text: str, limit: int) -> str:
-        """Scrubbed first, since a cut could leave half a secret that no longer matches."""
-        long = len(text) > MAX_CHARS_ON_THE_LOOP
-        scrubbed = await asyncio.to_thread(self._redact, text) if long else self._redact(text)
-        return well_formed(shorten(scrubbed, limit))
+    def _as_audited(self, arguments: str) -> str:
+        return self._redact.sparingly(plain_json(arguments))
 
     async def _keep(self, write: Callable[[], Awaitable[None]]) -> None:
         """An outage of Redis must not cost the result of a call that has run."""
@@ -233,3 +239,9 @@ class Toolbox:
             await write()
         except StoreUnavailable:
             self._late_notes.spawn(persist())
+
+
+async def _clean(text: str, scrub: Callable[[str], str], limit: int) -> str:
+    """Scrubbed first, since a cut could leave half a secret that no longer matches."""
+    scrubbed = await asyncio.to_thread(scrub, text) if len(text) > MAX_CHARS_ON_THE_LOOP else scrub(text)
+    return well_formed(shorten(scrubbed, limit))

@@ -16,6 +16,7 @@ log = structlog.get_logger()
 class Watchers:
     def __init__(self, hooks: Sequence[Hook], timeout_secs: float) -> None:
         self.names = [hook.name for hook in hooks]
+        self.guard_turns = any(hook.guards and hook.moment == "before_turn" for hook in hooks)
         self._hooks = hooks
         self._timeout_secs = timeout_secs
 

@@ -55,9 +55,9 @@ class Key(StrEnum):
 
     # In the skills slot.
     BREAKER = auto()  # by skill; hash: its failed calls in a row, and when it admits a probe
-    AUDIT = auto()  # by principal; sorted set: call -> when it was first noted
-    AUDITED = auto()  # by principal; hash: call -> JSON
-    ACTORS = auto()  # sorted set: principal -> when it last made a call
+    AUDIT = auto()  # by book (a principal's actions, or its other calls); sorted set: call -> when
+    AUDITED = auto()  # by book; hash: call -> JSON
+    ACTORS = auto()  # sorted set: book -> when it was last written
     WORKSPACE = auto()  # the marker of the volume that holds the workspaces
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
     PACKAGE = auto()  # by instruction skill; hash: path -> content

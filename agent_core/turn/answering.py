@@ -1,5 +1,7 @@
 """/approve and /deny. They pass the queue, since the turn at its head is waiting for them."""
 
+import re
+
 from agent_core.approvals import wording
 from agent_core.approvals.requests import Approvals, Decision, NotPending, Request, require_owner
 from agent_core.errors import Forbidden
@@ -11,6 +13,14 @@ from agent_core.turn.replying import is_in_group
 
 MAX_LISTED = 5
 USAGE = "Send /approve ID, /approve ID always, or /deny ID. The ID can be left out while just one waits here."
+YES_OR_NO = re.compile(r"\W*(y|yes|yeah|ok|okay|sure|go ahead|approved?|n|no|deny|denied)\W*", re.IGNORECASE)
+NOT_BY_WORDS = "A call is waiting for an owner, who answers with /approve or /deny. /stop gives the turn up."
+
+
+def sounds_like_an_answer(job: NewJob) -> bool:
+    """In a chat, where it would otherwise wait in silence behind the turn that it was meant for."""
+    text = job.payload["text"]
+    return bool(job.merging and not job.merging.has_files and len(text) < 20 and YES_OR_NO.fullmatch(text))
 
 
 async def answer_request(approvals: Approvals, command: Command, job: NewJob) -> tuple[Answer, bool]:
@@ -29,7 +39,9 @@ async def answer_request(approvals: Approvals, command: Command, job: NewJob) ->
         if words:
             request = await approvals.answer(words[0], decision, job.owner, once)
         else:
-            request = await approvals.answer_sole(job.lane, decision, job.owner, once, once_secs)
+            request = await approvals.answer_sole(
+                job.lane, decision, job.owner, once, once_secs, job.payload.get("sent_at")
+            )
     except Forbidden as error:
         return Answer(error.message), False
     except NotPending as error:

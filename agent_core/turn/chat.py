@@ -1,6 +1,7 @@
 """What every transport calls to send a message to the agent, or to stop a turn."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from agent_core.approvals.requests import Approvals
@@ -12,7 +13,7 @@ from agent_core.lanes.lanes import Lanes, LaneState
 from agent_core.lanes.worker import Submission, Worker
 from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
-from agent_core.turn.answering import answer_request
+from agent_core.turn.answering import NOT_BY_WORDS, answer_request, sounds_like_an_answer
 from agent_core.turn.commands import AT_ONCE, HELP, Command, done_frame, parse_command, reply_to, status_text
 from agent_core.turn.inbound import Inbound, conversation_of
 from agent_core.turn.replying import is_in_group, notice
@@ -31,6 +32,10 @@ class NoProvider(Unavailable):
 
     def __init__(self) -> None:
         super().__init__(HOW_TO_SET_UP, retry_after=60)
+
+
+class _Unseen(LanewayError):
+    pass
 
 
 class Chat:
@@ -59,10 +64,15 @@ class Chat:
         if command is None and self._model is None:
             refusal = NoProvider()
         if command is Command.APPROVE or command is Command.DENY:
+            # A repeat, or a key that was used for another message, must end before anything is answered.
+            with suppress(_Unseen):
+                return await self._worker.submit(job, _Unseen("It is no repeat."))
             answer, answered = await answer_request(self._approvals, command, job)
             job, refusal = _with_result(job, *answer), None if answered else refusal
         elif command in AT_ONCE:
             job = await self._answer_at_once(job, session, command)
+        elif sounds_like_an_answer(job) and (await self._lanes.peek(job.lane)).parked:
+            job = _with_result(job, NOT_BY_WORDS)
         if command:
             job = replace(job, merging=None)
         return await self._worker.submit(job, None if job.stops else refusal)

@@ -17,6 +17,7 @@ from agent_core.safety.redaction import Redactor
 from agent_core.sessions.history import History, SessionSettings
 from agent_core.sessions.transcript import FORMAT, Entry, scrubbed
 from agent_core.skills.hooks import TurnEvent
+from agent_core.skills.journalled import close_unanswered
 from agent_core.skills.policy import Refused
 from agent_core.skills.toolbox import Toolbox
 from agent_core.skills.watchers import Watchers
@@ -32,6 +33,8 @@ from agent_core.turn.replying import final_reply, notice
 from agent_core.turn.settings import AgentSettings
 from agent_core.turn.skill_calls import SkillCalls
 from agent_core.turn.tool_loop import ToolLoop
+
+LET_IN = "let_in"
 
 
 class TurnHandler:
@@ -88,7 +91,7 @@ class TurnHandler:
             self._agent,
             media,
             companion or Companion(),
-            lambda text: self._let_in(event(message=text)),
+            lambda text: self._let_in(lease, event(message=text)),
         ).run()
         entries = [*entries_so_far(lease), answer]
         await self._watchers.tell("after_turn", event(message=entries[0]["text"], response=answer["text"]))
@@ -113,7 +116,14 @@ class TurnHandler:
         cause = well_formed(self._redact(reason.detail)) if isinstance(reason, ProviderError) else None
         # Read afresh: what an overflow made this turn forget stays in view for the next.
         history = History(lease.claim.log, lease.job.id, self._sessions)
-        record = self._record(lease, history, entries_so_far(lease), result)
+        close_unanswered(lease)
+        entries = entries_so_far(lease)
+        unchecked = entries[-1]["role"] == "user" and lease.journal.get(LET_IN) != {
+            "text": entries[-1]["text"]
+        }
+        if unchecked and self._watchers.guard_turns:
+            del entries[-1]
+        record = self._record(lease, history, entries, result)
         return Outcome(result, cause, record, then=final_reply(lease, result))
 
     async def _obey(self, command: Command, lease: Lease, owner: Principal) -> Outcome:
@@ -127,11 +137,13 @@ class TurnHandler:
         told = notice(job.payload, owner, *answer)
         return Outcome(done_frame(answer.text), new_log=command is Command.NEW, then=told)
 
-    async def _let_in(self, event: TurnEvent) -> None:
+    async def _let_in(self, lease: Lease, event: TurnEvent) -> None:
         try:
             await self._watchers.check("before_turn", event)
         except Refused as refusal:
             raise Forbidden(well_formed(self._redact(str(refusal))), code="refused_by_guard") from None
+        # Not stored: a successor asks the guards again.
+        lease.journal[LET_IN] = {"text": event.message}
         await self._watchers.tell("before_turn", event)
 
     def _record(self, lease: Lease, history: History, entries: list[Entry], result: Json) -> Append:

@@ -33,7 +33,7 @@ def check_value(value: str, *, bound: bool) -> None:
     if "\0" in value:
         raise InvalidInput("The value holds a NUL character. Save it as UTF-8 text, or as base64.")
     if bound and not (value.isascii() and value.isprintable()):
-        raise InvalidInput("The value holds a character that an HTTP header cannot carry. Leave --host out.")
+        raise InvalidInput("With --host the value goes into an HTTP header, so it must be one line of ASCII.")
     if bound and len(value.strip()) < MIN_SECRET_LENGTH:
         raise InvalidInput(
             f"With --host the value needs {MIN_SECRET_LENGTH} characters or more, "

@@ -119,6 +119,7 @@ class Intake:
             "identity": identity,
             "alias": alias,
             "message_id": message.id,
+            "sent_at": message.sent_at,
             "has_words": bool(message.text.strip()),
             "attachments": [attachment.model_dump() for attachment in message.attachments],
             "forwarded": message.forwarded,

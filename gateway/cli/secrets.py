@@ -17,7 +17,9 @@ from gateway.cli.common import ConfigOption, JsonOption, command
 from gateway.cli.rotate_key import rotate_key
 
 if TYPE_CHECKING:
+    from agent_core.services import Services
     from agent_core.vault.records import Record
+    from agent_core.vault.vault import BoundSecret
 
 app = typer.Typer(no_args_is_help=True, help="Keep secrets encrypted in the store.")
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="As in secret:NAME.")]
@@ -41,10 +43,16 @@ def set_secret(
             raise InvalidInput(NO_ARGUMENT)
         rules.check_name(name)
         hosts = rules.normal_hosts(host or ())
-        value = _read_value(name)
+        value = _read_value(name).strip()
         rules.check_value(value, bound=bool(hosts))
-        record = invocation.with_services(lambda services: services.vault.set(name, value, hosts))
+
+        async def store(services: Services) -> tuple[BoundSecret | None, Record]:
+            return (await services.vault.bound()).get(name), await services.vault.set(name, value, hosts)
+
+        earlier, record = invocation.with_services(store)
         lines = [f"Stored {name}, bound to {', '.join(hosts) or 'no host'}."]
+        if earlier and (dropped := [each for each in earlier.hosts if each not in hosts]):
+            lines.append(f"It is no longer bound to {', '.join(dropped)}. To keep a host, give --host again.")
         if len(value) < MIN_SECRET_LENGTH:
             lines.append(
                 f"It has fewer than {MIN_SECRET_LENGTH} characters, so it is not scrubbed from text."
@@ -71,7 +79,10 @@ def remove(
     """Remove a secret. No replica starts while a setting still names it."""
     with command(context, config, as_json) as invocation:
         invocation.with_services(lambda services: services.vault.remove(name))
-        invocation.show({"name": name, "removed": True}, f"Removed {name}.")
+        invocation.show(
+            {"name": name, "removed": True},
+            f'Removed {name}. No replica starts while a setting says "secret:{name}".',
+        )
 
 
 app.command()(rotate_key)
@@ -86,7 +97,7 @@ def _read_value(name: str) -> str:
         # Room for a byte-order mark and a line ending, and one byte to show that there is more.
         data = sys.stdin.buffer.read(rules.MAX_VALUE_BYTES + 6)
         rules.check_size(data[5:])
-        return data.decode("utf-8-sig").removesuffix("\n").removesuffix("\r")
+        return data.decode("utf-8-sig")
     except UnicodeError:
         raise InvalidInput("The value is not UTF-8. Save it as UTF-8 text, or as base64.") from None
 

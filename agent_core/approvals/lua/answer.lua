@@ -11,6 +11,9 @@ end
 
 local requests = args.id and {open_request(args.id)} or open_requests(args.lane)
 local request = #requests == 1 and requests[1]
+-- Platforms give whole seconds.
+local asked_at = request and call('HGET', key.approval(request.id), 'asked_at')
+if asked_at and args.sent_at and args.sent_at < math.floor(asked_at / 1000) then request = false end
 if request then
   settle(request)
   if args.always and request.grant then

@@ -17,7 +17,7 @@ ids[#ids + 1] = id
 call('HSET', key.job(job), 'requests', cjson.encode(ids))
 
 call('HSET', key.approval(id), 'v', 1, 'job', job, 'lane', lane, 'about', args.about,
-  'arguments', args.arguments, 'expires_at', expires_at)
+  'arguments', args.arguments, 'asked_at', now, 'expires_at', expires_at)
 if args.grant then call('HSET', key.approval(id), 'grant', args.grant) end
 keep(key.approval(id), args.secs)
 call('ZREMRANGEBYSCORE', key.approvals(), '-inf', now)

@@ -1,6 +1,9 @@
 #!lua flags=allow-oom
--- Notes a call, or replaces the note of it. Each principal has its own cap, so none can flush another's.
-local order, entries = key.audit(args.principal), key.audited(args.principal)
+-- Notes a call, or replaces the note of it. A principal has two books, each with its own cap: nobody can
+-- flush another's, or bury an action under calls that have no quota.
+local is_action = args.is_action or call('ZSCORE', key.audit(args.actions), args.call)
+local book = is_action and args.actions or args.others
+local order, entries = key.audit(book), key.audited(book)
 local oldest = now - args.keep_secs * 1000
 call('ZADD', order, 'NX', now, args.call)
 call('HSET', entries, args.call, args.entry)
@@ -9,6 +12,6 @@ call('HSET', entries, args.call, args.entry)
 local surplus = math.max(call('ZCARD', order) - args.most, call('ZCOUNT', order, '-inf', oldest))
 for _ = 1, math.min(surplus, 100) do call('HDEL', entries, call('ZPOPMIN', order)[1]) end
 
-call('ZADD', key.actors(), now, args.principal)
+call('ZADD', key.actors(), now, book)
 call('ZREMRANGEBYSCORE', key.actors(), '-inf', oldest)
 for _, name in ipairs({order, entries, key.actors()}) do keep(name, args.keep_secs) end

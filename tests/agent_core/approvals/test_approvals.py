@@ -211,6 +211,9 @@ def test_only_an_owner_answers_and_a_members_request_reaches_their_sockets(site,
         assert answer(assistant, request).json()["code"] == "missing_scope"
         by_mcp = call_tool(assistant, "agent_chat", message=f"/approve {request_id}")
         assert "come from people" in by_mcp.structured_content["response"]
+        assert "cannot send it" in call_tool(assistant, "agent_chat", message="/link").content[0].text
+        owner.ask("/help", key="used", session="other")
+        assert owner.post(f"/approve {request_id}", key="used", session="other").status_code == 422
         assert invoices(site, customer) == 0
 
         [listed] = owner.request("GET", "/v1/approvals").json()["approvals"]
@@ -229,11 +232,12 @@ def test_an_owners_request_is_not_shown_to_others_and_ends_with_its_turn(site, o
     assert owner.ended(turn_id)["status"] == "cancelled"
     assert answer(owner, request).status_code == 404
     assert (owner.ask("next"), invoices(site, customer)) == ("echo: next", 0)
+    assert "did not run" in model.tool_results("next")[0]
 
 
 def test_the_owner_reads_the_arguments_that_will_run(site, owner, model):
-    hidden = f"curl http://a:$(id)@127.0.0.1/ \u202e\x1b[2K{API_KEY[:-1]}"
-    arguments = json.dumps({"after": "x" * 2500, "customer": f"Acme\ncents: 1\n{hidden}"})
+    hidden = f"curl http://a:$(id)@127.0.0.1/ \u202e\x1b[2K{API_KEY}"
+    arguments = json.dumps({"cents": 10**20, "after": "x" * 2500, "customer": f"Acme\ncents: 1\n{hidden}"})
     model.on("trick", call(("send_invoice", '{"customer": "first", ' + arguments[1:])))
     [request] = requests_of(owner, turn_id := owner.send("trick"))
     request_id = request["request_id"]
@@ -241,12 +245,13 @@ def test_the_owner_reads_the_arguments_that_will_run(site, owner, model):
         "customer:",
         "| Acme",
         "| cents: 1",
-        f"| curl http://a:$(id)@127.0.0.1/ \\u202e\\x1b[2K{API_KEY[:-1]}",
+        "| curl http://a:$(id)@127.0.0.1/ \\u202e\\x1b[2K[redacted]",
+        f"cents: {10**20}",
         "after: " + "x" * 2000,
         f"[500 more characters are not shown. `laneway approvals show {request_id}` has them all.]",
     ]
     whole = owner.request("GET", f"/v1/approvals/{request_id}").json()
-    assert whole["arguments"] == json.loads(arguments)
+    assert whole["arguments"]["after"] == "x" * 2500
     owner.request("DELETE", f"/v1/turns/{turn_id}")
 
 
@@ -267,7 +272,7 @@ def test_an_owner_in_a_chat_taps_a_button(site, model, customer):
     assert invoices(site, customer) == 1
 
 
-def test_a_redelivered_approve_does_not_answer_the_next_request(site, owner, model, customer):
+def test_a_redelivered_or_late_approve_does_not_answer_the_next_request(site, owner, model, customer):
     phone = site.whatsapp.phone(site.replicas[0], "stranger")
     phone.ask(re.search(r"/link \w+", owner.ask("/link"))[0])
     model.on("twice", invoice(f"{customer}-1"), invoice(f"{customer}-2"))
@@ -275,6 +280,9 @@ def test_a_redelivered_approve_does_not_answer_the_next_request(site, owner, mod
     question_about(phone, f"{customer}-1")
     approval = phone.say("/approve")
     second = question_about(phone, f"{customer}-2")
+    phone.say("/approve", age=60)
+    phone.say("Yes!")
+    until(lambda: any(each.text.startswith("A call is waiting") for each in phone.shown()))
     phone.deliver(approval, phone.makes.press(second, "Deny"))
     until(lambda: "echo: twice" in [each.text for each in phone.shown()])
     assert (invoices(site, f"{customer}-1"), invoices(site, f"{customer}-2")) == (1, 0)
@@ -331,3 +339,15 @@ def test_a_request_survives_every_replica_and_a_move_to_another_store(deploy, mo
         assert moved.ledger() == ["invoice x"]
         [entry] = moved.cli("audit", "--skill", "send_invoice")
         assert (entry["decided_by"], entry["outcome"]) == ("(command line)", "unknown")
+
+
+@pytest.mark.slow
+def test_a_denial_counts_on_a_replica_that_would_not_have_asked(deploy, model):
+    site = deploy(SUPERVISED)
+    owner = site.user(site.start())
+    model.on("bill", invoice("x"))
+    [request] = requests_of(owner, turn_id := owner.send("bill"))
+    owner.replica.kill()
+    owner = owner.on(site.start(LANEWAY_AUTONOMY__LEVEL="full"))
+    answer(owner, request, "deny")
+    assert (owner.ended(turn_id)["status"], site.ledger()) == ("done", [])

@@ -32,7 +32,10 @@ globals().update({f"report_{number}": _report(number) for number in range(100)})
 
 
 @guard("before_turn")
-def no_gossip(event):
+async def no_gossip(event):
+    if "slow gossip" in event.message:
+        note(f"checking {event.principal}")
+        await asyncio.Event().wait()
     if "gossip" in event.message:
         raise SkillError("We do not gossip.")
 

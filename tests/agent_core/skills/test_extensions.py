@@ -45,7 +45,7 @@ def use(model):
     def run(user, name, **arguments):
         message = f"{name} {arguments}"
         model.on(message, call((name, arguments)))
-        user.ask(message, session=message)
+        user.ask(message, session=message[:100])
         return model.tool_results(message)[-1]
 
     return run
@@ -115,15 +115,18 @@ def test_a_guard_withholds_a_result_from_an_mcp_client_too(user):
     assert told == "produce ran, but its result is withheld. It is classified."
 
 
-def test_a_guard_keeps_a_message_from_the_model_and_the_history(user, model):
+def test_a_guard_keeps_a_message_from_the_model_and_the_history(site, user, model):
     refusal = user.post("some gossip")
     assert (refusal.status_code, refusal.json()["error"]) == (403, "We do not gossip.")
+    stopped = user.send("slow gossip")
+    until(lambda: f"checking {user.name}" in site.ledger())
+    user.request("DELETE", f"/v1/turns/{stopped}")
     user.ask("the weather")
     assert (model.asked, model.history("the weather")) == (["the weather"], [])
 
 
 def test_hooks_see_a_turn_and_its_calls_in_order(site, user, model):
-    model.on("watched", call(("produce", {"schema": "x"})))
+    model.on("watched", call(("produce", {"schema": "x", "times": None})))
     user.ask("watched")
     assert [json.loads(line)[1:] for line in site.ledger() if line.startswith(f'["{user.name}"')] == [
         ["watched", None],
@@ -141,23 +144,37 @@ def test_an_embedder_orders_what_the_keywords_found_and_its_failure_costs_only_t
         assert found["text"].startswith(best)
 
 
-def test_one_principals_calls_do_not_push_anothers_out_of_the_audit(site, user, model, use):
+def test_cheap_calls_push_neither_actions_nor_anothers_calls_out_of_the_audit(site, user, model, use):
     use(user, "produce", schema="\x1b[2Jearly")
-    noisy = site.user(user.replica, "member")
-    model.on("noise", call(*[("produce", {"schema": str(number)}) for number in range(12)]))
+    noisy = site.user(user.replica)
+    key = "-----BEGIN PRIVATE KEY-----\n" + "Ab1" * 20 + "\nrm -r é\n-----END PRIVATE KEY-----"
+    use(noisy, "send_invoice", customer=key)
+    model.on("noise", call(*[("read_file", {"path": str(number)}) for number in range(12)]))
     noisy.ask("noise")
-    heading, *rows = (line.split() for line in site.run("audit", "--limit", "6").stdout.splitlines())
+    assert "Did you mean file_read?" in model.tool_results("noise")[0]
+    table = site.run("audit", "--limit", "7").stdout
+    assert "[redacted]\\nrm -r é" in table
+    heading, *rows = (line.split() for line in table.splitlines())
     assert heading[1:6] == ["principal", "skill", "decision", "decided_by", "outcome"]
     assert [row[1:6] for row in rows] == [
-        *[[noisy.name, "produce", "refused", "-", "refused"]] * 5,
+        *[[noisy.name, "read_file", "refused", "-", "refused"]] * 5,
+        [noisy.name, "send_invoice", "allowed", "-", "ok"],
         [user.name, "produce", "allowed", "-", "ok"],
     ]
 
 
 @pytest.mark.slow
-def test_a_plugin_can_be_the_provider(deploy):
+def test_a_plugin_can_be_the_provider_and_a_guard_can_be_in_a_submodule(deploy):
     site = extended(deploy({"providers.own.kind": "shouting", "providers.own.model": "!"}, model=None))
-    assert site.user(site.start()).ask("hello") == "HELLO!"
+    (package := site.home / "plugins" / "policy").mkdir()
+    (package / "__init__.py").write_text("from . import rules\n")
+    (package / "rules.py").write_text(GUARD.format("").replace("...", "return False"))
+    user = site.user(site.start())
+    assert user.ask("hello") == "HELLO!"
+    assert "The guard check refused" in call_tool(user, "produce", schema="x").content[0].text
+
+    ended = site.run("serve", "--port", "0", LANEWAY_AUTONOMY__ALWAYS_ASK="webfetch")
+    assert (ended.returncode, "No skill is called webfetch" in ended.stderr) == (1, True)
 
 
 @pytest.mark.slow
@@ -167,6 +184,7 @@ def test_a_guard_that_does_not_load_stops_the_start_and_the_check_names_every_fa
     (plugins / "syntax.py").write_text(GUARD.format("def ("))
     (plugins / "wide.py").write_text(GUARD.format(""), encoding="utf-16")
     (plugins / "aliased.py").write_text(GUARD.format("veto = guard").replace("@guard", "@veto"))
+    (plugins / "_private.py").write_text(GUARD.format(""))
     (plugins / "watcher.py").write_text("import no_such_module\n")
 
     ended = site.run("serve", "--port", "0")
@@ -176,6 +194,7 @@ def test_a_guard_that_does_not_load_stops_the_start_and_the_check_names_every_fa
     assert "watcher.py" not in ended.stderr
     faults = json.loads(site.run("config", "check", "--json").stdout)["faults"]
     assert sorted(Path(fault["key"]).name for fault in faults) == [
+        "_private.py",
         "aliased.py",
         "autonomy.always_ask",
         "providers.main.kind",
