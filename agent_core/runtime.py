@@ -40,6 +40,7 @@ from agent_core.telemetry.metrics import Metrics
 from agent_core.turn import chat
 from agent_core.turn.accounts import Accounts
 from agent_core.turn.handler import TurnHandler
+from agent_core.workspace.workspaces import Workspaces
 
 log = structlog.get_logger()
 
@@ -75,7 +76,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         AsyncExitStack() as stack,
     ):
         hints = Hints(services.store)
-        parts = Parts(settings, home, services, hints)
+        parts = Parts(settings, home, services, hints, Workspaces(settings.workspace, home, services.store))
         model = _build_model(settings, home, http, metrics)
         toolbox = await stack.enter_async_context(open_toolbox(parts, watchers, metrics))
         asker = Asker(services.shards, settings.autonomy.approval_timeout_secs, services.redact)

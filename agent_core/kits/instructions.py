@@ -11,7 +11,6 @@ from agent_core.instructions.shelf import Entry, Shelf
 from agent_core.kits.parts import Parts
 from agent_core.skills.protocol import Kit, kit_of
 from agent_core.tasks import Tasks
-from agent_core.workspace.workspaces import Workspaces
 
 NAMES = ("skill_read", "skill_copy")
 
@@ -30,7 +29,7 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
     shelf = Shelf(parts.services.store)
     catalogue = Catalogue(shelf, offer)
     read = reading_skill(shelf, catalogue, parts.settings.skills.max_output_chars)
-    copy = copying_skill(shelf, Workspaces(parts.settings.workspace, parts.home, parts.services.store))
+    copy = copying_skill(shelf, parts.workspaces)
     await catalogue.refresh()
     loops = Tasks()
     loops.keep_running(partial(catalogue.follow, parts.hints))

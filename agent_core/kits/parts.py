@@ -6,6 +6,7 @@ from pathlib import Path
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.store.hints import Hints
+from agent_core.workspace.workspaces import Workspaces
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,4 @@ class Parts:
     home: Path
     services: Services
     hints: Hints
+    workspaces: Workspaces

@@ -18,7 +18,6 @@ from agent_core.web.browser.skill import open_browser_skill
 from agent_core.web.fetch import fetch_skill
 from agent_core.web.request import request_skill
 from agent_core.web.search import egress_for, engine_url, search_skill
-from agent_core.workspace.workspaces import Workspaces
 
 NAMES = ("web_fetch", "http_request", "web_search", "browser")
 MAX_PDF_CHARS = 500_000
@@ -55,7 +54,6 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
         if faults := check(settings, parts.home):
             log.error("skill_left_out", source=faults[0].key, cause=faults[0].message)
         elif settings.web.browser.enabled:
-            save = Workspaces(settings.workspace, parts.home, services.store).write_files
-            browser = open_browser_skill(settings.web.browser, egress, save, room)
+            browser = open_browser_skill(settings.web.browser, egress, parts.workspaces.write_files, room)
             skills.append(await stack.enter_async_context(browser))
         yield kit_of(*skills)

@@ -16,10 +16,9 @@ from agent_core.settings import CoreSettings
 from agent_core.skills.protocol import Kit
 from agent_core.workspace.files import file_skills
 from agent_core.workspace.git.skill import git_skill
-from agent_core.workspace.programs import program_skills
+from agent_core.workspace.programs import longest_run_secs, program_skills
 from agent_core.workspace.roots import Roots
 from agent_core.workspace.search import search_skills
-from agent_core.workspace.workspaces import Workspaces
 
 NAMES = ("file_read", "file_write", "file_edit", "glob", "grep", "git", "shell", "code_run")
 # For a skill's own last line, which says how to see the rest and so must not be cut.
@@ -30,10 +29,7 @@ log = structlog.get_logger()
 @asynccontextmanager
 async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
     settings, store = parts.settings, parts.services.store
-    workspaces, roots = (
-        Workspaces(settings.workspace, parts.home, store),
-        Roots(settings.workspace, parts.home),
-    )
+    workspaces, roots = parts.workspaces, Roots(settings.workspace, parts.home)
     await workspaces.report_wrong_volume()
     sandbox, faults = await _sandbox(settings, parts.home)
     for fault in [*roots.faults, *faults]:
@@ -50,7 +46,16 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
 
 def check(settings: CoreSettings, home: Path) -> list[Fault]:
     """For `laneway config check`. It runs a trial program in an enabled sandbox."""
-    return [*Roots(settings.workspace, home).faults, *asyncio.run(_sandbox(settings, home))[1]]
+    faults = [*Roots(settings.workspace, home).faults, *asyncio.run(_sandbox(settings, home))[1]]
+    run_secs, turn_secs = longest_run_secs(settings.sandbox), settings.lanes.turn_timeout_secs
+    if settings.sandbox.enabled and run_secs >= turn_secs:
+        cause = (
+            f"A program may take {run_secs:g} seconds to wait for a place, run and be ended, so one that "
+            f"hangs can fail its whole turn. Lower this, or raise lanes.turn_timeout_secs from {turn_secs:g} "
+            f"to more than {run_secs:g}."
+        )
+        faults.append(Fault("sandbox.timeout_secs", cause))
+    return faults
 
 
 async def _sandbox(settings: CoreSettings, home: Path) -> tuple[Sandbox | None, tuple[Fault, ...]]:

@@ -3,10 +3,12 @@
 import asyncio
 import fcntl
 import secrets
+import threading
 import time
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +21,8 @@ from agent_core.workspace.tree import Tree, Unfit, walk
 T = TypeVar("T")
 # What an entry counts for at least, so that the cap on bytes also bounds their number.
 BLOCK = 4096
+# In the private folder: the hard links that git works on.
+STAGE = "stage"
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Desk:
     settings: WorkspaceSettings
     loop: asyncio.AbstractEventLoop
     deadline: float
+    abandoned: threading.Event
 
     @property
     def tree(self) -> Tree:
@@ -43,6 +48,9 @@ class Desk:
         return asyncio.run_coroutine_threadsafe(work, self.loop).result()
 
     def mind_time(self) -> None:
+        """Called while waiting, and last of all before a change: a thread cannot be cancelled."""
+        if self.abandoned.is_set():
+            raise SkillError("The call was stopped.")
         if time.monotonic() > self.deadline:
             raise SkillError("The workspace is too busy, or has too many files, to do this in time.")
 
@@ -68,15 +76,16 @@ class Desk:
             raise Unfit(f"It would be larger than the limit of {self.max_file_bytes} bytes")
 
     def require_room(self, growth: int) -> None:
-        if growth <= 0:
-            return
+        if growth > 0:
+            self.require_fit(growth)
+
+    def require_fit(self, growth: int) -> None:
         room = self.settings.max_total_mb * MB - growth
-        for folder in (self.folder, self.private):
-            with Tree(str(folder), INSIDE).locate(".") as top:
-                for _, _, status in walk(top):
-                    self.mind_time()
-                    if (room := room - max(status.st_size, BLOCK)) < 0:
-                        break
+        with self.tree.locate(".") as files, Tree(str(self.private), INSIDE).locate(".") as private:
+            for _, _, status in chain(walk(files), walk(private, lambda parts: parts != (STAGE,))):
+                self.mind_time()
+                if (room := room - max(status.st_size, BLOCK)) < 0:
+                    break
         if room < 0:
             raise Unfit(f"The limit of {self.settings.max_total_mb} MB is reached, so the workspace is full")
 
@@ -94,13 +103,14 @@ def draft_name(tag: str = "") -> str:
     return f".laneway-{tag or secrets.token_hex(8)}.tmp"
 
 
-def write(tree: Tree, path: str, data: bytes) -> None:
+def write(tree: Tree, path: str, data: bytes, last_check: Callable[[], None] = lambda: None) -> None:
     """A reader sees the old content or the new, and never a part."""
     if path.endswith("/"):
         raise Unfit("It names a folder")
     with tree.locate(path, make_folders=True) as place:
         draft = place.draft(draft_name(), data)
         try:
+            last_check()
             draft.move_to(place)
         finally:
             draft.remove()

@@ -7,12 +7,13 @@ from typing import Annotated
 from pydantic import Field
 
 from agent_core.skills.function import FunctionSkill
-from agent_core.skills.protocol import Effect, Kit, SkillContext, kit_of
+from agent_core.skills.protocol import Effect, Kit, SkillContext, SkillError, kit_of
 from agent_core.store.store import Store
 from agent_core.workspace.desk import Desk, about, draft_name, write
 from agent_core.workspace.receipts import Receipt
 from agent_core.workspace.roots import Roots
 from agent_core.workspace.texts import edited, page
+from agent_core.workspace.tree import Place
 from agent_core.workspace.workspaces import Workspaces
 
 Count = Annotated[int, Field(ge=0)]
@@ -37,7 +38,7 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, max_chars: i
                 desk.require_size(len(data))
                 if tree == desk.tree:
                     desk.require_room(desk.growth(path, len(data)))
-                write(tree, path, data)
+                write(tree, path, data, desk.mind_time)
             return f"Wrote {len(data)} bytes to {path}."
 
         return await workspaces.run(context.principal, work)
@@ -62,10 +63,8 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, max_chars: i
                     desk.require_size(len(new))
                     if tree == desk.tree:
                         desk.require_room(len(new) - len(old))
-                    draft = place.draft(name, new)
                     result = f"Edited {path} in {count} place{'s' * (count > 1)}."
-                    desk.wait(receipt.write(result))
-                    draft.move_to(place)
+                    _commit(desk, place.draft(name, new), place, receipt, result)
             return result
 
         return await workspaces.run(context.principal, work)
@@ -79,3 +78,14 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, max_chars: i
     )
     kit["file_read"].briefing = roots.briefing()
     return kit
+
+
+def _commit(desk: Desk, draft: Place, place: Place, receipt: Receipt, result: str) -> None:
+    desk.wait(receipt.write(result))
+    try:
+        desk.mind_time()
+    except SkillError:
+        desk.wait(receipt.write(""))
+        draft.remove()
+        raise
+    draft.move_to(place)

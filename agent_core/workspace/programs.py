@@ -23,6 +23,11 @@ INTERPRETERS: dict[Language, Callable[[str], tuple[str, ...]]] = {
 }
 
 
+def longest_run_secs(settings: SandboxSettings) -> float:
+    """It may wait for a place as long as it may run."""
+    return 2 * settings.timeout_secs + ENDING_SECS
+
+
 def program_skills(workspaces: Workspaces, sandbox: Sandbox, settings: SandboxSettings) -> Kit:
     places = asyncio.Semaphore(settings.max_concurrent)
 
@@ -47,7 +52,7 @@ def program_skills(workspaces: Workspaces, sandbox: Sandbox, settings: SandboxSe
         """Run code in your workspace and get what it prints."""
         return await run(INTERPRETERS[language](_runnable(code)), context)
 
-    deadline_secs = workspaces.deadline_secs + 2 * settings.timeout_secs + ENDING_SECS
+    deadline_secs = workspaces.deadline_secs + longest_run_secs(settings)
     make = partial(FunctionSkill, effect="external", untrusted=True, timeout_secs=deadline_secs)
     kit = kit_of(make(shell, name="shell"), make(code_run, name="code_run"))
     if isinstance(sandbox, Native):

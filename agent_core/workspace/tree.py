@@ -86,13 +86,14 @@ class Tree:
 
     top: str
     alias: str
+    follows_links: bool = True
 
     def holds(self, path: str) -> bool:
         return PurePosixPath(path).is_relative_to(self.alias)
 
     @contextmanager
     def locate(self, path: str, *, make_folders: bool = False) -> Iterator[Place]:
-        """Links are followed for as long as they stay inside."""
+        """Links are followed while they stay inside. Without `follows_links`, one can only end the path."""
         if len(path) > MAX_PATH_CHARS or "\0" in path:
             raise Unfit(f"A path has up to {MAX_PATH_CHARS} characters, and no NUL")
         opened = [os.open(self.top, FOLDER)]
@@ -111,10 +112,9 @@ class Tree:
                     raise Unfit("It leads outside the workspace")
                 os.close(opened.pop())
             elif (status := Place(opened[-1], name).status()) and stat.S_ISLNK(status.st_mode):
-                if (links := links + 1) > MAX_LINKS:
-                    raise Unfit("It leads through too many links")
-                target = os.readlink(name, dir_fd=opened[-1])
-                ahead[:0] = self._steps(opened, target)
+                if not self.follows_links and not ahead:
+                    return name
+                ahead[:0] = self._steps(opened, self._target(Place(opened[-1], name), links := links + 1))
             elif not ahead:
                 return name
             elif len(opened) + (0 if status else len(ahead) - 1) >= MAX_DEPTH:
@@ -124,6 +124,13 @@ class Tree:
                     os.mkdir(name, dir_fd=opened[-1])
                 opened.append(os.open(name, FOLDER, dir_fd=opened[-1]))
         return "."
+
+    def _target(self, link: Place, links: int) -> str:
+        if not self.follows_links:
+            raise Unfit(f"{link.name} is a link, and not a folder")
+        if links > MAX_LINKS:
+            raise Unfit("It leads through too many links")
+        return os.readlink(link.name, dir_fd=link.folder)
 
     def _steps(self, opened: list[int], path: str) -> list[str]:
         if not path.startswith("/"):

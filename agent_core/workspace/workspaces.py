@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import re
+import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -53,7 +54,7 @@ class Workspaces:
         name = folder_name(principal)
         folder, private = self._volume / name, self._volume / ".private" / name
         deadline = time.monotonic() + self._longest_secs
-        desk = Desk(folder, private, self._settings, asyncio.get_running_loop(), deadline)
+        desk = Desk(folder, private, self._settings, asyncio.get_running_loop(), deadline, threading.Event())
 
         def at_desk() -> T:
             self._marker.verify(mark)
@@ -69,6 +70,8 @@ class Workspaces:
                 return await self._off_loop(at_desk)
         except TimeoutError:
             raise SkillError("The workspace did not answer in time. Check before you try again.") from None
+        finally:
+            desk.abandoned.set()
 
     async def write_files(self, principal: str, folder: str, files: Mapping[str, bytes]) -> None:
         """Put `files`, by relative path, below `folder` of the principal's workspace. Raises SkillError."""
@@ -84,7 +87,7 @@ class Workspaces:
                 desk.require_room(growth)
             for path, data in by_path.items():
                 with about(path):
-                    write(desk.tree, path, data)
+                    write(desk.tree, path, data, desk.mind_time)
 
         await self.run(principal, write_all)
 

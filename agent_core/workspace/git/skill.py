@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from agent_core.sandbox.jobs import Job, Limits, run_job
@@ -10,9 +11,10 @@ from agent_core.sandbox.settings import INSIDE, MB
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillContext, SkillError
 from agent_core.store.store import Store
-from agent_core.workspace.desk import BLOCK, Desk
+from agent_core.workspace.desk import Desk
 from agent_core.workspace.git.arguments import checked, effect_of
-from agent_core.workspace.git.stage import carry_back, staged
+from agent_core.workspace.git.stage import carry_back, changes_between, listing, require_no_link_above, staged
+from agent_core.workspace.git.undo import undone_on_error
 from agent_core.workspace.receipts import Receipt
 from agent_core.workspace.workspaces import Workspaces
 
@@ -29,34 +31,32 @@ SETTINGS = (
 
 
 def git_skill(program: str, workspaces: Workspaces, store: Store, max_chars: int) -> Skill:
-    def run(desk: Desk, words: list[str], principal: str) -> str:
-        with staged(desk) as (stage, before):
-            result = desk.wait(run_job(_job(program, words, desk, stage, principal, max_chars)))
-            # After a failure too: a merge that stops at a conflict has changed files.
-            if effect_of(words) != "read" and not result.limit:
-                carry_back(desk, stage, before)
-        return _report(result, desk, stage)
-
     async def git(args: list[str], context: SkillContext) -> str:
         """Local git for your whole workspace, such as ["commit", "-am", "Why"]. Begin with ["init"]."""
         words, receipt = checked(args), Receipt(store, context)
 
+        def run(desk: Desk, stage: Path) -> SandboxResult:
+            desk.mind_time()
+            result = desk.wait(run_job(_job(program, words, desk, stage, context.principal, max_chars)))
+            if result.limit:
+                raise SkillError(f"git was stopped at the limit on {result.limit}.")
+            return result
+
         def work(desk: Desk) -> str:
             repository = desk.private / "git"
-            if words[0] != "init" and not repository.exists():
+            if words[0] != "init" and not (repository / "HEAD").exists():
                 raise SkillError('The workspace has no repository yet. Make one with ["init"].')
             if effect_of(words) == "read":
-                return run(desk, words, context.principal)
+                with staged(desk) as stage:
+                    return _report(run(desk, stage), desk, stage)
             # Done twice, `reset HEAD~1` or `revert` would go further.
             if first := desk.wait(receipt.read()):
                 return first
-            if words[0] != "rm":
-                desk.require_room(BLOCK)
             # The workspace's lock is held, so these are from a git that was killed.
             for stale in [*repository.glob("*.lock"), *repository.glob("refs/**/*.lock")]:
                 stale.unlink()
             desk.wait(receipt.write(INTERRUPTED))
-            result = run(desk, words, context.principal)
+            result = _change(desk, run, must_fit=words[0] != "rm")
             desk.wait(receipt.write(result))
             return result
 
@@ -70,6 +70,21 @@ def git_skill(program: str, workspaces: Workspaces, store: Store, max_chars: int
         timeout_secs=workspaces.deadline_secs,
         effect_for=lambda arguments: effect_of(arguments["args"]),
     )
+
+
+def _change(desk: Desk, run: Callable[[Desk, Path], SandboxResult], *, must_fit: bool) -> str:
+    with staged(desk) as stage:
+        before = listing(stage)
+        with undone_on_error(desk.private / "git"):
+            result = run(desk, stage)
+            changes = changes_between(before, listing(stage))
+            require_no_link_above(desk, changes)
+            if must_fit:
+                desk.require_fit(changes.growth)
+            desk.mind_time()
+        # After a failure too: a merge that stops at a conflict has changed files.
+        carry_back(desk, stage, changes)
+    return _report(result, desk, stage)
 
 
 def _job(program: str, words: list[str], desk: Desk, stage: Path, principal: str, max_chars: int) -> Job:
@@ -100,8 +115,6 @@ def _job(program: str, words: list[str], desk: Desk, stage: Path, principal: str
 
 
 def _report(result: SandboxResult, desk: Desk, stage: Path) -> str:
-    if result.limit:
-        raise SkillError(f"git was stopped at the limit on {result.limit}.")
     output = result.output.replace(str(stage), INSIDE).replace(str(desk.private / "git"), f"{INSIDE}/.git")
     if result.exit_code:
         raise SkillError(output.strip() or f"git ended with code {result.exit_code}.")

@@ -40,6 +40,7 @@ def faults(home, **sandbox):
         (NATIVE, "sandbox.programs: It is required"),
         (NATIVE | {"programs": ["bash"]}, "bash is a shell"),
         (NATIVE | {"programs": ["/absent/tool"]}, "was not found"),
+        (NATIVE | {"programs": ["ls"], "timeout_secs": 150}, "turn_timeout_secs from 300 to more than 315"),
     ],
 )
 def test_a_sandbox_that_cannot_keep_its_promises_is_a_fault(tmp_path, sandbox, fault):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -71,15 +72,32 @@ def test_nothing_in_the_workspace_makes_git_run_a_program_or_look_outside(caller
     assert not ran.exists()
 
 
-@pytest.mark.slow
-def test_a_restore_does_not_write_through_a_link(caller, tmp_path):
-    file = caller.has({"folder/a.txt": "a"})
-    git(caller, "init", "add .")
+def test_a_restore_does_not_write_through_a_link(caller):
+    file = caller.has({"a": "tracked", "folder/b": "tracked", "notes/b": "precious"})
+    git(caller, "init", "add a folder")
+    shutil.rmtree(caller.folder / "folder")
+    (caller.folder / "folder").symlink_to("notes")
     file.unlink()
-    file.parent.rmdir()
-    file.parent.symlink_to(tmp_path)
-    assert "outside the workspace" in caller.is_refused("git", args=["restore", "."])
-    assert list(tmp_path.iterdir()) == []
+    file.symlink_to("notes/b")
+    assert "folder is a link" in caller.is_refused("git", args=["restore", "."])
+    assert file.is_symlink()
+    git(caller, "restore a")
+    assert (file.read_text(), (caller.folder / "notes/b").read_text()) == ("tracked", "precious")
+
+
+@pytest.mark.slow
+def test_a_command_that_would_pass_the_cap_is_refused_and_loses_nothing(caller):
+    file = caller.has({"a": "small"})
+    git(caller, "init", "add .", "commit -m first")
+    file.write_text("0" * 900_000)
+    git(caller, "stash")
+    caller.has({"noise": os.urandom(1_300_000)})
+    for command in (["stash", "pop"], ["add", "noise"]):
+        assert "is full" in caller.is_refused("git", args=command)
+    assert git(caller, "status -s") == "?? noise\n"
+    (caller.folder / "noise").unlink()
+    git(caller, "stash pop")
+    assert file.read_text() == "0" * 900_000
 
 
 @pytest.mark.parametrize(

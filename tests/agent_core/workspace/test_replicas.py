@@ -1,9 +1,13 @@
 """What must hold when a call runs again, or on a replica with other settings."""
 
 import asyncio
+import fcntl
 import json
+import os
+import queue
 import shutil
 import subprocess
+import threading
 from contextlib import asynccontextmanager
 
 import pytest
@@ -12,6 +16,7 @@ from agent_core.errors import StoreUnavailable
 from agent_core.identity.principals import Role
 from agent_core.skills.protocol import SkillContext, SkillError
 from agent_core.store.store import Store
+from agent_core.workspace.desk import Desk
 from agent_core.workspace.files import file_skills
 from agent_core.workspace.git.skill import git_skill
 from agent_core.workspace.receipts import Receipt
@@ -93,6 +98,43 @@ def test_two_replicas_that_edit_one_file_lose_no_edit(site, caller):
 
     asyncio.run(edit())
     assert file.read_text() == "a" + "b" * 10
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "held_at"),
+    [
+        ("file_write", {"path": "a.txt", "content": "late"}, (fcntl, "flock")),
+        ("file_write", {"path": "a.txt", "content": "late"}, (os, "fsync")),
+        ("file_edit", GROW, (os, "fsync")),
+        ("git", {"args": ["init"]}, (Desk, "require_fit")),
+    ],
+)
+def test_a_cancelled_call_changes_nothing(site, caller, monkeypatch, name, arguments, held_at):
+    file, step, threads = caller.has({"a.txt": "a"}), getattr(*held_at), queue.Queue()
+    go_on = threading.Event()
+
+    def slow_step(*given):
+        threads.put(threading.current_thread())
+        assert go_on.wait(30)
+        return step(*given)
+
+    async def cancel():
+        async with successor(site, caller) as bind:
+            call = asyncio.create_task(bind(name, "same", **arguments).run())
+            thread = await asyncio.to_thread(threads.get, timeout=30)
+            call.cancel()
+            await asyncio.wait([call])
+            go_on.set()
+            await asyncio.to_thread(thread.join)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(*held_at, slow_step)
+        asyncio.run(cancel())
+    assert [(each, each.read_text()) for each in caller.folder.iterdir()] == [(file, "a")]
+    assert "no repository" in caller.is_refused("git", args=["status"])
+    if name == "file_edit":
+        run_again(site, caller, name, **arguments)
+        assert file.read_text() == "ab"
 
 
 def test_a_pattern_that_never_ends_is_stopped(site, caller):
