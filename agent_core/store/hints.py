@@ -45,7 +45,8 @@ class Hints:
         while True:
             try:
                 await self._stay_connected()
-            except* REDIS_ERRORS:
+            # The RuntimeError comes when redis-py reconnects for a send while the receiver is reading.
+            except* (*REDIS_ERRORS, RuntimeError):
                 self._confirmed.clear()
                 await asyncio.sleep(RETRY_SECS)
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from contextlib import contextmanager
 
 import pytest
@@ -83,9 +84,13 @@ def test_scripts_serve_does_it_from_a_clean_clone(clone, tmp_path, model):
 @pytest.mark.slow
 @pytest.mark.timeout(1000)
 def test_the_wheel_that_pip_builds_from_git_does_it_without_the_checkout(clone, tmp_path, model):
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    """The libraries are borrowed from this environment. The test above installs them."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
     source = clone.rename(tmp_path / "source")
-    install = [tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile"]
-    subprocess.run([*install, f"git+{source.as_uri()}"], check=True)
+    install = [sys.executable, "-m", "pip", "--python", tmp_path / "venv/bin/python", "install", "--no-deps"]
+    subprocess.run([*install, "--quiet", f"git+{source.as_uri()}"], check=True)
+    # A folder that is added this way has its own .pth files ignored, so the checkout stays out of reach.
+    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     shutil.rmtree(source)
     do_the_main_job([tmp_path / "venv/bin/laneway", "serve"], tmp_path, model)

@@ -25,6 +25,7 @@ def contents(server):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(240)
 def test_everything_goes_from_the_embedded_store_to_a_cluster_and_back(deploy, model, masters, tmp_path):
     there, back = tmp_path / "there.gz", tmp_path / "back.gz"
     cluster_url = masters[0].url
