@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from agent_core.cuts import clip
 from agent_core.errors import StoreUnavailable
 from agent_core.instructions.shelf import Entry, Shelf
 from agent_core.store.hints import Hints
@@ -59,8 +60,7 @@ class Catalogue:
 
 def line_for(entry: Entry, most_chars: int = DESCRIPTION_CHARS[0]) -> str:
     """Quoted, so that a description cannot pass for another entry."""
-    cut = len(entry.description) > most_chars
-    return f"- {entry.name}: {to_json(entry.description[:most_chars] + '…' * cut)}"
+    return f"- {entry.name}: {to_json(clip(entry.description, most_chars))}"
 
 
 def briefing_for(entries: Sequence[Entry]) -> str:

@@ -10,28 +10,25 @@ from agent_core.errors import NotFound
 from agent_core.instructions.catalogue import Catalogue, line_for
 from agent_core.instructions.package import MAIN_FILE, as_text, folder_of, split_front_matter, tidy_name
 from agent_core.instructions.shelf import Shelf
+from agent_core.paging import Pager
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import SkillError
 
 MAX_PATH_ARGUMENT = 1000
-FOOTER_CHARS = 50
 # How packages for OpenClaw, Claude Code and Hermes refer to their own folder.
 _OWN_FOLDER = re.compile(r"\$?\{(?:baseDir|(?:CLAUDE|HERMES)_SKILL_DIR)\}")
 
 
-def reading_skill(shelf: Shelf, catalogue: Catalogue, max_output_chars: int) -> FunctionSkill:
-    # Masking a secret can lengthen a page.
-    page_chars = max_output_chars * 9 // 10 - FOOTER_CHARS
-
+def reading_skill(shelf: Shelf, catalogue: Catalogue, pager: Pager) -> FunctionSkill:
     async def skill_read(
-        name: str = "", file: str = "", search: str = "", page: Annotated[int, Field(ge=1)] = 1
+        name: str = "", file: str = "", search: str = "", part: Annotated[int, Field(ge=1)] = 1
     ) -> str:
         """Read an instruction skill, or one `file` of it. With no name, list those that match `search`."""
         if not name:
             text = "\n".join(map(line_for, catalogue.search(search))) or "No instruction skill matches."
-            return _page(text, page, page_chars)
+            return await pager.part(text, part)
         try:
-            return _page(await _read(shelf, tidy_name(name), file), page, page_chars)
+            return await pager.part(await _read(shelf, tidy_name(name), file), part)
         except NotFound as error:
             raise SkillError(f"{error.message} Leave out `name` to list them.") from None
 
@@ -57,17 +54,3 @@ async def _read(shelf: Shelf, name: str, file: str) -> str:
         heading = f"Its files, which skill_read reads and skill_copy puts in {folder}/:"
         return "\n".join([body, "", heading, *others])
     return body
-
-
-def _page(text: str, number: int, most_chars: int) -> str:
-    """Pages end with a line where they can."""
-    starts = [0]
-    while len(text) - starts[-1] > most_chars:
-        end = starts[-1] + most_chars
-        starts.append(text.rfind("\n", end - most_chars // 2, end) + 1 or end)
-    if number > len(starts):
-        raise SkillError(f"The last page is {len(starts)}.")
-    if number == len(starts):
-        return text[starts[-1] :]
-    footer = f"\n[Page {number} of {len(starts)}. Next: page={number + 1}]"
-    return text[starts[number - 1] : starts[number]] + footer

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from agent_core.cuts import clip
 from agent_core.errors import InvalidInput, LanewayError, NotFound, TooLarge
 from agent_core.instructions.address import parse_address
 from agent_core.instructions.folders import MIB, find_main_files, read_file, read_files, real_path
@@ -140,7 +141,7 @@ def _read_main_file(main: Path) -> Package:
         notes.append("It sets disable-model-invocation, so the model reads it only when told its name.")
     if fields.get("allowed-tools"):
         notes.append("Its allowed-tools is ignored: a package grants no rights.")
-    return Package(name, description[:MAX_DESCRIPTION_CHARS], listed, {MAIN_FILE: content}, notes)
+    return Package(name, clip(description, MAX_DESCRIPTION_CHARS, ""), listed, {MAIN_FILE: content}, notes)
 
 
 def _one_line(text: str) -> str:

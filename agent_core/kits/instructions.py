@@ -28,7 +28,7 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
 
     shelf = Shelf(parts.services.store)
     catalogue = Catalogue(shelf, offer)
-    read = reading_skill(shelf, catalogue, parts.settings.skills.max_output_chars)
+    read = reading_skill(shelf, catalogue, parts.pager)
     copy = copying_skill(shelf, parts.workspaces)
     await catalogue.refresh()
     loops = Tasks()

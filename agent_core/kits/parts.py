@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent_core.paging import Pager
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.store.hints import Hints
@@ -16,3 +17,7 @@ class Parts:
     services: Services
     hints: Hints
     workspaces: Workspaces
+
+    @property
+    def pager(self) -> Pager:
+        return Pager(self.services.redact, self.settings.skills.max_output_chars)

@@ -36,7 +36,7 @@ def check(settings: CoreSettings, home: Path) -> list[Fault]:
 @asynccontextmanager
 async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
     settings, services = parts.settings, parts.services
-    holds_secret, room = services.redact.holds_secret, settings.skills.max_output_chars
+    holds_secret, pager = services.redact.holds_secret, parts.pager
     converter = Converter()
 
     async def read_pdf(data: bytes) -> str:
@@ -47,13 +47,13 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
 
     async with AsyncExitStack() as stack:
         egress = await stack.enter_async_context(Egress(settings.egress, holds_secret))
-        skills = [fetch_skill(egress, read_pdf, room), request_skill(egress, services.vault.bound, room)]
+        skills = [fetch_skill(egress, read_pdf, pager), request_skill(egress, services.vault.bound, pager)]
         if engine := engine_url(settings.web):
             own = await stack.enter_async_context(Egress(egress_for(engine, settings.egress), holds_secret))
-            skills.append(search_skill(own, engine, settings.web))
+            skills.append(search_skill(own, engine, settings.web, services.redact))
         if faults := check(settings, parts.home):
             log.error("skill_left_out", source=faults[0].key, cause=faults[0].message)
         elif settings.web.browser.enabled:
-            browser = open_browser_skill(settings.web.browser, egress, parts.workspaces.write_files, room)
+            browser = open_browser_skill(settings.web.browser, egress, parts.workspaces.write_files, pager)
             skills.append(await stack.enter_async_context(browser))
         yield kit_of(*skills)

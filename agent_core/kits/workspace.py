@@ -36,7 +36,8 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
         log.error("skill_left_out", source=fault.key, cause=fault.message)
 
     max_chars = max(settings.skills.max_output_chars - NOTE_CHARS, NOTE_CHARS)
-    kit = file_skills(workspaces, roots, store, max_chars) | search_skills(workspaces, roots, max_chars)
+    kit = file_skills(workspaces, roots, store, parts.services.redact, max_chars)
+    kit |= search_skills(workspaces, roots, max_chars)
     if git := shutil.which("git"):
         kit["git"] = git_skill(git, workspaces, store, max_chars)
     if sandbox:

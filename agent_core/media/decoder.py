@@ -5,14 +5,11 @@ for the sender. Libraries are imported where they are used, since the gateway im
 """
 
 import io
-import logging
-import resource
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 REFUSED = 3
-CPU_SECS = 10
 MEMORY_BYTES = 768 * 1024 * 1024
 MAX_DECODED_PIXELS = 36_000_000
 MAX_SIDE = 1568
@@ -98,17 +95,6 @@ def _damage_as(sentence: str) -> Iterator[None]:
 
 
 def main(kind: str, max_chars: str = "0") -> int:
-    for limit, soft, hard in (
-        (resource.RLIMIT_CPU, CPU_SECS, CPU_SECS + 1),
-        (resource.RLIMIT_AS, MEMORY_BYTES, MEMORY_BYTES),
-        (resource.RLIMIT_CORE, 0, 0),
-    ):
-        # The inherited limit may be lower already, and macOS takes none on memory.
-        with suppress(ValueError):
-            resource.setrlimit(limit, (soft, hard))
-    # A hostile file can draw complaints without end, and the gateway holds what is written.
-    logging.captureWarnings(True)
-    logging.disable()
     data = sys.stdin.buffer.read()
     try:
         sys.stdout.buffer.write(image(data) if kind == "image" else pdf(data, int(max_chars)))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import orjson
 
+from agent_core.cuts import after_cut, before_cut
 from agent_core.sandbox.protocol import SandboxResult
 from agent_core.sandbox.settings import MB, SYSTEM_PATH, SandboxSettings
 from agent_core.skills.protocol import SkillError
@@ -67,4 +68,17 @@ async def run_job(job: Job) -> SandboxResult:
     if warden.returncode:
         # A native program can do this, so it must not count against the skill.
         raise SkillError("The process that watched the program was ended. Its outcome is unknown.")
-    return SandboxResult(**orjson.loads(report))
+    return _result(**orjson.loads(report))
+
+
+def _result(
+    output: str, exit_code: int, limit: str | None = None, dropped: int = 0, end: str = ""
+) -> SandboxResult:
+    if dropped:
+        head, tail = before_cut(output), after_cut(end)
+        dropped += len(output) + len(end) - len(head) - len(tail)
+        output = f"{head}\n[{dropped} bytes cut]\n{tail}"
+    if limit:
+        # The program was ended wherever it had got to.
+        output = before_cut(output)
+    return SandboxResult(output=output, exit_code=exit_code, limit=limit)

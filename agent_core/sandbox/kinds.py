@@ -6,13 +6,13 @@ from pathlib import Path
 
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import plugin_kinds
+from agent_core.cuts import clip
 from agent_core.sandbox.bubblewrap import SYSTEM, Bubblewrap
 from agent_core.sandbox.container import Docker, Podman
 from agent_core.sandbox.jobs import ENDING_SECS
 from agent_core.sandbox.native import Native
 from agent_core.sandbox.protocol import Sandbox, SandboxRequest
 from agent_core.sandbox.settings import SandboxSettings
-from agent_core.text import shorten
 
 BUILT_IN = {built_in.kind: built_in for built_in in (Bubblewrap, Docker, Podman, Native)}
 TRIAL = ("bash", "-c", "echo > tried")
@@ -48,7 +48,7 @@ async def _try(sandbox: Sandbox, volume: Path) -> None:
 
 
 def _failed(kind: str, cause: str) -> ConfigError:
-    message = f"{kind} could not run a trial program that writes a file. {shorten(cause, 500)}"
+    message = f"{kind} could not run a trial program that writes a file. {clip(cause, 500)}"
     return ConfigError(Fault("sandbox.kind", message))
 
 

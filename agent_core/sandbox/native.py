@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from agent_core.config.faults import ConfigError, Fault
+from agent_core.cuts import clip
 from agent_core.sandbox.jobs import Job, Limits, bare_environment, run_job
 from agent_core.sandbox.protocol import Sandbox, SandboxRequest, SandboxResult
 from agent_core.sandbox.settings import SandboxSettings
 from agent_core.skills.protocol import SkillError
-from agent_core.text import shorten
 
 SHELLS = {"sh", "ash", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish"}
 QUOTED = re.compile(r"""\\[^\n]|'[^']*'|"((?:\\.|[^"\\])*+)\"""", re.DOTALL)
@@ -35,7 +35,7 @@ class Native(Sandbox):
     async def run(self, request: SandboxRequest) -> SandboxResult:
         settings, (name, *arguments) = self._settings, request.argv
         if name not in self.programs:
-            raise SkillError(f"{shorten(name, 64)} is not an allowed program: {', '.join(self.programs)}.")
+            raise SkillError(f"{clip(name, 64)} is not an allowed program: {', '.join(self.programs)}.")
         return await run_job(
             Job(
                 argv=(self.programs[name], *arguments),

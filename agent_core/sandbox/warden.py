@@ -39,9 +39,10 @@ class Output:
             self._dropped += excess
         return bool(chunk)
 
-    def text(self) -> str:
-        gap = f"\n[{self._dropped} bytes cut]\n".encode() if self._dropped else b""
-        return (self._kept[: self._half] + gap + self._kept[self._half :]).decode(errors="replace")
+    def report(self) -> dict[str, object]:
+        cut = self._half if self._dropped else len(self._kept)
+        start, end = (part.decode(errors="replace") for part in (self._kept[:cut], self._kept[cut:]))
+        return {"output": start, "dropped": self._dropped, "end": end}
 
 
 def descendants() -> Iterator[int]:
@@ -163,7 +164,7 @@ def main() -> dict[str, object]:
                 subprocess.run(job["cleanup"], env=env, capture_output=True, timeout=CLEANUP_SECS)
     while select.select([pipe], [], [], 0)[0] and output.take_from(pipe):
         pass
-    return {"output": output.text(), "exit_code": program.returncode, "limit": limit}
+    return output.report() | {"exit_code": program.returncode, "limit": limit}
 
 
 if __name__ == "__main__":

@@ -1,25 +1,11 @@
-"""The child program that turns HTML on standard input into Markdown: `extractor.py URL`.
+"""The child program that turns HTML on standard input into Markdown: `extractor.py URL`."""
 
-A thread could not be stopped, and hostile HTML can keep a parser busy for minutes.
-"""
-
-import resource
 import sys
-from contextlib import suppress
 
-CPU_SECS = 10
 MEMORY_BYTES = 1024 * 1024 * 1024
 
 
 def main(url: str) -> None:
-    for limit, most in (
-        (resource.RLIMIT_CPU, CPU_SECS),
-        (resource.RLIMIT_AS, MEMORY_BYTES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        # The inherited limit may be lower already, and macOS takes none on memory.
-        with suppress(ValueError):
-            resource.setrlimit(limit, (most, most))
     import trafilatura
 
     # Without the doctype, trafilatura takes a short page for something else than HTML.

@@ -8,12 +8,12 @@ from agent_core.egress.addresses import Address, HostPattern
 from agent_core.egress.client import Egress, Request, Response
 from agent_core.egress.urls import destination, parse_url
 from agent_core.identity.principals import Role
+from agent_core.paging import Pager
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillContext, SkillError
 from agent_core.text import shorten, well_formed
 from agent_core.vault.vault import BoundSecret
 from agent_core.web.answers import egress_errors_as_skill_errors, is_text, text_of
-from agent_core.web.paging import beginning_of
 
 Secrets = Mapping[str, BoundSecret]
 OPENING = "{{secret:"
@@ -23,7 +23,7 @@ MAX_HEADER_CHARS = 16_384
 MAX_SHOWN_HEADER_CHARS = 2000
 
 
-def request_skill(egress: Egress, bound: Callable[[], Awaitable[Secrets]], max_output_chars: int) -> Skill:
+def request_skill(egress: Egress, bound: Callable[[], Awaitable[Secrets]], pager: Pager) -> Skill:
     async def http_request(
         url: str,
         context: SkillContext,
@@ -49,7 +49,8 @@ def request_skill(egress: Egress, bound: Callable[[], Awaitable[Secrets]], max_o
                 await egress.refuse_secrets(*(PLACEHOLDER.sub("", value) for value in headers.values()))
                 request = _with_secrets(request, secrets)
             response = await egress.send(request)
-        return beginning_of(_shown(response, hide_cookies=bool(request.secret_headers)), max_output_chars)
+        url = shorten(pager.redact(str(response.url)), 500)
+        return await pager.beginning(_shown(response, url, hide_cookies=bool(request.secret_headers)))
 
     timeout_secs = egress.settings.timeout_secs + 20
     return FunctionSkill(http_request, "external", "http_request", untrusted=True, timeout_secs=timeout_secs)
@@ -88,9 +89,9 @@ def _covers(binding: str, host: Address | str, port: int) -> bool:
         return False
 
 
-def _shown(response: Response, *, hide_cookies: bool) -> str:
+def _shown(response: Response, url: str, *, hide_cookies: bool) -> str:
     """A cookie given in return for a secret may be worth as much."""
-    lines = [f"HTTP {response.status} from {shorten(str(response.url), 500)}"]
+    lines = [f"HTTP {response.status} from {url}"]
     lines += [
         f"{name}: {value}"
         for name, value in response.headers.items()

@@ -1,5 +1,6 @@
 """The skill web_search, through SearXNG or Brave."""
 
+import asyncio
 import html
 from collections.abc import Awaitable, Callable
 from typing import Annotated
@@ -10,6 +11,7 @@ from yarl import URL
 from agent_core.egress.client import Egress, Request, Response
 from agent_core.egress.errors import Unreachable
 from agent_core.egress.settings import EgressSettings
+from agent_core.safety.redaction import Redactor
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillBroken, SkillError
 from agent_core.text import Json
@@ -52,7 +54,7 @@ def egress_for(engine: URL, settings: EgressSettings) -> EgressSettings:
     return settings.model_copy(update={"allow_private": [f"{engine.host_subcomponent}:{engine.port}"]})
 
 
-def search_skill(egress: Egress, engine: URL, settings: WebSettings) -> Skill:
+def search_skill(egress: Egress, engine: URL, settings: WebSettings, redact: Redactor) -> Skill:
     async def ask(query: Json, **secret_headers: str) -> Response:
         request = Request(str(engine.with_query(query)), headers=ACCEPT, secret_headers=secret_headers)
         with egress_errors_as_skill_errors():
@@ -73,7 +75,8 @@ def search_skill(egress: Egress, engine: URL, settings: WebSettings) -> Skill:
                 hits = await _searxng(ask, query)
         except ValidationError:
             raise SkillError("The search engine's answer was not a list of results.") from None
-        return {"results": [_shown(hit) for hit in hits if hit.url][:limit]}
+        hits = [hit for hit in hits if hit.url][:limit]
+        return {"results": await asyncio.to_thread(lambda: [_shown(hit, redact) for hit in hits])}
 
     timeout_secs = egress.settings.timeout_secs + 10
     return FunctionSkill(web_search, "read", "web_search", untrusted=True, timeout_secs=timeout_secs)
@@ -110,7 +113,8 @@ def _body(response: Response, engine: str) -> bytes:
     return response.body
 
 
-def _shown(hit: _Hit) -> Json:
-    snippet = hit.content or html.unescape(hit.description or "")
-    title = (hit.title or "")[:MAX_SNIPPET_CHARS]
+def _shown(hit: _Hit, redact: Redactor) -> Json:
+    """Scrubbed before it is cut, since part of a secret would pass redaction."""
+    snippet = redact(hit.content or html.unescape(hit.description or ""))
+    title = redact(hit.title or "")[:MAX_SNIPPET_CHARS]
     return {"title": title, "url": hit.url, "snippet": snippet[:MAX_SNIPPET_CHARS]}

@@ -12,9 +12,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from agent_core.cuts import clip
 from agent_core.sandbox.settings import INSIDE, MB
 from agent_core.skills.protocol import SkillError
-from agent_core.text import shorten
 from agent_core.workspace.settings import WorkspaceSettings
 from agent_core.workspace.tree import Tree, Unfit, walk
 
@@ -123,4 +123,4 @@ def about(subject: str) -> Iterator[None]:
         yield
     except (Unfit, OSError, UnicodeEncodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
-        raise SkillError(f"{shorten(subject, 200)}: {cause}.") from None
+        raise SkillError(f"{clip(subject, 200)}: {cause}.") from None

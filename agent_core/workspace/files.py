@@ -6,26 +6,29 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent_core.safety.redaction import Redactor
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Effect, Kit, SkillContext, SkillError, kit_of
 from agent_core.store.store import Store
 from agent_core.workspace.desk import Desk, about, draft_name, write
 from agent_core.workspace.receipts import Receipt
 from agent_core.workspace.roots import Roots
-from agent_core.workspace.texts import edited, page
+from agent_core.workspace.texts import decode, edited, page
 from agent_core.workspace.tree import Place
 from agent_core.workspace.workspaces import Workspaces
 
 Count = Annotated[int, Field(ge=0)]
 
 
-def file_skills(workspaces: Workspaces, roots: Roots, store: Store, max_chars: int) -> Kit:
+def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Redactor, max_chars: int) -> Kit:
     async def file_read(path: str, context: SkillContext, offset: Count = 1, limit: Count = 0) -> str:
         """Read a text file in your workspace. For a part, give its first line and number of lines."""
 
         def work(desk: Desk) -> str:
             with about(path), roots.tree_for(path, desk, context.role).locate(path) as place:
-                return page(place.read(desk.max_file_bytes), offset or 1, limit or None, max_chars)
+                # All of it, since the halves of a secret would pass redaction.
+                text = redact(decode(place.read(desk.max_file_bytes)))
+                return page(text, offset or 1, limit or None, max_chars)
 
         return await workspaces.run(context.principal, work)
 

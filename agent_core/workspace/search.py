@@ -1,8 +1,10 @@
 """The skills that find files, and text in them."""
 
+import re
 import sys
 from pathlib import Path
 
+from agent_core.cuts import after_cut, before_cut
 from agent_core.sandbox.jobs import Job, Limits, run_job
 from agent_core.sandbox.settings import MB
 from agent_core.skills.function import FunctionSkill
@@ -15,6 +17,7 @@ from agent_core.workspace.tree import MAX_PATH_CHARS, Unfit
 from agent_core.workspace.workspaces import Workspaces
 
 SEARCHER = (sys.executable, "-S", "-P", "-u", "-X", "utf8", "-W", "ignore", "-m", "workspace.searcher")
+EXCERPT = re.compile("(…?)\0([^\0]*)\0(…?)")
 
 
 def search_skills(workspaces: Workspaces, roots: Roots, max_chars: int) -> Kit:
@@ -42,7 +45,7 @@ def search_skills(workspaces: Workspaces, roots: Roots, max_chars: int) -> Kit:
             with about(path):
                 if result.exit_code:
                     raise Unfit(result.output.strip().rpartition("\n")[2])
-            return result.output.removesuffix("\n") or "[No matches]"
+            return EXCERPT.sub(_whole_words, result.output).removesuffix("\n") or "[No matches]"
 
         return await workspaces.run(context.principal, work)
 
@@ -58,3 +61,9 @@ def search_skills(workspaces: Workspaces, roots: Roots, max_chars: int) -> Kit:
         FunctionSkill(glob, "read", "glob", untrusted=True, timeout_secs=workspaces.deadline_secs),
         FunctionSkill(grep, "read", "grep", untrusted=True, timeout_secs=workspaces.deadline_secs),
     )
+
+
+def _whole_words(excerpt: re.Match[str]) -> str:
+    opening, text, closing = excerpt.groups()
+    text = after_cut(text) if opening else text
+    return f"{opening}{before_cut(text) if closing else text}{closing}"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from .globs import find
-from .texts import lines_of
+from .texts import decode, lines_of
 from .tree import Place, Tree, Unfit
 
 MAX_LINE_CHARS = 300
@@ -38,11 +38,12 @@ def grep(start: Place, path: str, names: str, pattern: str, max_bytes: int) -> I
 
 
 def _matches(expression: re.Pattern[str], path: str, data: bytes) -> Iterator[str]:
-    for number, whole in enumerate(lines_of(data), 1):
+    for number, whole in enumerate(lines_of(decode(data)), 1):
         if found := expression.search(line := whole.removesuffix("\n")):
             start = max(0, min(found.start() - MAX_LINE_CHARS // 3, len(line) - MAX_LINE_CHARS))
             end = start + MAX_LINE_CHARS
-            yield f"{path}:{number}:{'…' * (start > 0)}{line[start:end]}{'…' * (end < len(line))}"
+            # No text or path holds a NUL, so `search` finds the cuts by them.
+            yield f"{path}:{number}:{'…' * (start > 0)}\0{line[start:end]}\0{'…' * (end < len(line))}"
 
 
 def main(top: str, alias: str, path: str, names: str, pattern: str | None, max_bytes: int, room: int) -> None:

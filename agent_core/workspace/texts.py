@@ -21,15 +21,15 @@ def decode(data: bytes) -> str:
     raise Unfit("It is not text saved as UTF-8")
 
 
-def lines_of(data: bytes) -> Iterator[str]:
-    return io.StringIO(_plain(decode(data)), newline="\n")
+def lines_of(text: str) -> Iterator[str]:
+    return io.StringIO(_plain(text), newline="\n")
 
 
-def page(data: bytes, offset: int, limit: int | None, max_chars: int) -> str:
+def page(text: str, offset: int, limit: int | None, max_chars: int) -> str:
     """Whole lines from `offset`, and where to go on if there are more."""
     shown: list[str] = []
     room, total = max_chars, 0
-    for total, line in enumerate(lines_of(data), 1):
+    for total, line in enumerate(lines_of(text), 1):
         if total < offset or room < 0 or len(shown) == limit:
             continue
         if (room := room - len(line)) >= 0:

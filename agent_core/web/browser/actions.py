@@ -9,9 +9,9 @@ from pathlib import Path
 from playwright.async_api import Error, Locator, Page
 from playwright.async_api import TimeoutError as StillWaiting
 
+from agent_core.cuts import clip
 from agent_core.egress.client import Egress
 from agent_core.skills.protocol import SkillError
-from agent_core.text import shorten
 from agent_core.web.browser.chromium import VIEWPORT
 from agent_core.web.browser.relay import FAILURE_HEADER
 from agent_core.web.browser.steps import ACTION_SECS, GONE, START_SECS, Seen, Step, Visitor
@@ -23,6 +23,7 @@ LOAD_MS = 2000
 OUTLINE_MS, LARGE_OUTLINE_MS = 1500, 10_000
 QUIET_SECS = 0.15
 SETTLE_SECS = 2
+MAX_URL_CHARS = 500
 SHOWN_SCHEMES = ("http:", "https:", "blob:", "about:blank")
 
 
@@ -112,12 +113,17 @@ async def _look(visit: Visit, step: Step) -> Seen:
         await page.wait_for_load_state(timeout=LOAD_MS)
     if not page.url.startswith(SHOWN_SCHEMES):
         raise SkillError("The page went somewhere that could not be loaded. Navigate again.")
-    lines = [f"page: {visit.page_id}", f"url: {shorten(page.url, 500)}"]
-    lines.append(f"title: {shorten(await page.title(), 200)}")
+    lines = [f"page: {visit.page_id}", f"url: {_brief(page.url)}"]
+    lines.append(f"title: {clip(await page.title(), 200)}")
     lines += [f"not loaded: {failure}" for failure in visit.relay.take_failures()[:5]]
     if step.action == "screenshot":
         return Seen("\n".join(lines), await page.screenshot(type="png", timeout=0))
     return Seen("\n".join([*lines, await _outline(page)]))
+
+
+def _brief(url: str) -> str:
+    """A long address is one word, of which `clip` alone would leave nothing."""
+    return url if len(url) <= MAX_URL_CHARS else clip(url.partition("?")[0], MAX_URL_CHARS, "") + "…"
 
 
 async def _outline(page: Page) -> str:
@@ -138,4 +144,4 @@ def _refusals_as_skill_errors(action: str) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    return shorten(str(error).partition("\n")[0].split(": ", 1)[-1], 200)
+    return clip(str(error).partition("\n")[0].split(": ", 1)[-1], 200)

@@ -11,12 +11,12 @@ from pydantic import Field
 
 from agent_core.egress.client import Egress
 from agent_core.egress.urls import parse_url
+from agent_core.paging import Pager
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Skill, SkillContext, SkillError
 from agent_core.web.answers import egress_errors_as_skill_errors
 from agent_core.web.browser.process import BrowserProcess
 from agent_core.web.browser.steps import Action, Step
-from agent_core.web.paging import part_of
 from agent_core.web.settings import BrowserSettings
 
 # Takes the principal, a folder in its workspace, and files by name.
@@ -28,7 +28,7 @@ SAVE_SECS = 60
 
 @asynccontextmanager
 async def open_browser_skill(
-    settings: BrowserSettings, egress: Egress, save: SaveFiles, max_output_chars: int
+    settings: BrowserSettings, egress: Egress, save: SaveFiles, pager: Pager
 ) -> AsyncIterator[Skill]:
     process = BrowserProcess(settings, egress)
 
@@ -47,7 +47,7 @@ scroll goes to a ref, or down, or with text "up" up. read takes part."""
         step = await _checked(Step(action, url, page, ref, text), egress)
         seen = await process.act((context.principal, context.conversation), step)
         if seen.png is None:
-            return part_of(seen.text, part if action == "read" else 1, max_output_chars)
+            return await pager.part(seen.text, part if action == "read" else 1)
         name = f"{hashlib.sha256(seen.png).hexdigest()[:12]}.png"
         await save(context.principal, SCREENSHOTS, {name: seen.png})
         return f"{seen.text}\nsaved in the workspace as {SCREENSHOTS}/{name}"

@@ -10,10 +10,11 @@ from base64 import b64encode
 from contextlib import suppress
 from pathlib import Path
 
+from agent_core.cuts import clip
 from agent_core.egress.client import Egress
 from agent_core.egress.settings import EgressSettings
 from agent_core.skills.protocol import SkillBroken, SkillError
-from agent_core.text import Json, shorten, well_formed
+from agent_core.text import Json, well_formed
 from agent_core.web.browser.actions import Browser
 from agent_core.web.browser.link import Link
 from agent_core.web.browser.steps import Step
@@ -37,7 +38,7 @@ async def main(executable: str, browser_settings: str, egress_settings: str) -> 
         except SkillError as error:
             return {"error": well_formed(str(error))}
         png = seen.png and b64encode(seen.png).decode()
-        return {"text": well_formed(shorten(seen.text, MAX_PAGE_CHARS)), "png": png}
+        return {"text": well_formed(clip(seen.text, MAX_PAGE_CHARS, "\n[The rest was cut.]")), "png": png}
 
     async with Egress(EgressSettings.model_validate_json(egress_settings), holds_secret) as egress:
         browser = Browser(Path(executable), BrowserSettings.model_validate_json(browser_settings), egress)

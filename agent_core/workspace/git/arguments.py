@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from agent_core.cuts import clip
 from agent_core.skills.protocol import Effect, SkillError
-from agent_core.text import shorten
 
 MAX_CHARS = 32_000
 DIFF = (
@@ -57,10 +57,10 @@ def checked(arguments: list[str]) -> list[str]:
     for word in words:
         # After a colon, git reads a path by other rules.
         if word.startswith(("/", ":")) or (".." in word.split("/") and not word.startswith("--message=")):
-            raise SkillError(f"{shorten(word, 200)}: give plain paths from the top of the workspace.")
+            raise SkillError(f"{clip(word, 200)}: give plain paths from the top of the workspace.")
         if word.startswith("-") and not re.fullmatch("|".join(["--", *allowed]), word, re.DOTALL):
             names = dict.fromkeys(re.findall(r"(?<!\S)-[\w-]+=?", OPTIONS[command]))
-            raise SkillError(f"{shorten(word, 200)} is not allowed. git {command} takes: {' '.join(names)}")
+            raise SkillError(f"{clip(word, 200)} is not allowed. git {command} takes: {' '.join(names)}")
     return [command, *words]
 
 

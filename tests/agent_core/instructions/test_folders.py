@@ -34,7 +34,7 @@ def read_one(folder, files):
         ("description: Inert\nx: !!python/object/apply:sys.exit [3]", "Inert"),
         ('description: "Hid\\U000E0041den\\e\\u2028 \\ud83d\\ude00"', "Hidden 😀"),
         ('description: Escape\nx: "\\UFFFFFFFF"', "Escape"),
-        ("description: " + "x" * 2000, "x" * 1024),
+        ("description: " + "word " * 400, "word " * 204 + "word"),
     ],
     ids=lambda text: text[-20:],
 )

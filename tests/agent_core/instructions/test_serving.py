@@ -103,11 +103,11 @@ def test_the_body_and_files_load_on_demand_however_they_were_saved(site, owner, 
 def test_the_pages_of_a_long_file_lose_nothing(site, owner, model, tmp_path):
     text = "".join(f"Line {number} 行\n" for number in range(300)) + "x" * 2500
     install_for(site, owner, model, tmp_path, {"SKILL.md": skill_md("kit"), "long": text})
-    calls = [("skill_read", {"name": "kit", "file": "long", "page": page}) for page in range(1, 6)]
+    calls = [("skill_read", {"name": "kit", "file": "long", "part": page}) for page in range(1, 6)]
     *pages, past = results_of(owner, model, *calls)
-    assert pages[0].endswith("行\n\n[Page 1 of 4. Next: page=2]")
-    assert "".join(re.sub(r"\n\[Page .*\]$", "", page) for page in pages) == text
-    assert "The last page is 4" in past
+    assert pages[0].endswith("行\n\n[Part 1 of 4. Ask for part=2 to go on.]")
+    assert "".join(re.sub(r"\n\[Part .*\]$", "", page) for page in pages) == text
+    assert "the last is 4" in past
 
 
 def test_a_copy_is_the_callers_own_and_its_scripts_run(site, owner, model, tmp_path):

@@ -95,8 +95,8 @@ def test_a_pdf_that_opens_without_a_password_is_read_in_page_order():
 
 
 def test_a_long_pdf_is_read_no_further_than_needed():
-    document = pdf_of_streams(b"BT /F1 12 Tf (0123456789) Tj ET", ENDLESS_PAGE)
-    assert read_pdf(document, 4) == "0123\n[The rest of this document was cut.]"
+    document = pdf_of_streams(b"BT /F1 12 Tf (0123 56789) Tj ET", ENDLESS_PAGE)
+    assert read_pdf(document, 7) == "0123 \n[The rest of this document was cut.]"
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,9 @@ def test_processes_are_limited(python):
 def test_files_and_output_are_limited(python, tmp_path):
     code = "print('start', 'x' * 2_000_000); open('big', 'wb').write(bytes(2_000_000))"
     result = asyncio.run(python(code, max_file_mb=1, max_output_bytes=400))
-    assert result.output.startswith("start x")
+    assert result.output.startswith("start \n[")
     assert result.output.endswith("File too large\n")
     assert "bytes cut]" in result.output
+    assert "xx" not in result.output, "a word that is cut may be part of a secret"
     assert len(result.output) < 450
     assert (tmp_path / "big").stat().st_size == MB

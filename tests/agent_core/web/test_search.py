@@ -15,14 +15,14 @@ from tests.standins.search_servers import BRAVE_KEY, Brave, SearXNG
 CONTEXT = SkillContext(principal="ann", conversation=None, call_id="1")
 
 
-def search(server, query, **arguments):
+def search(server, query, secrets=(), **arguments):
     brave = {"brave_api_key": BRAVE_KEY, "brave_api_base": server.url}
     settings = WebSettings(**brave if isinstance(server, Brave) else {"searxng_url": server.url})
-    engine, redact = engine_url(settings), Redactor(settings.secrets())
+    engine, redact = engine_url(settings), Redactor([*settings.secrets(), *secrets])
 
     async def run():
         async with Egress(egress_for(engine, EgressSettings()), redact.holds_secret) as egress:
-            skill = search_skill(egress, engine, settings)
+            skill = search_skill(egress, engine, settings, redact)
             return await skill.bind(json.dumps({"query": query, **arguments}), CONTEXT).run()
 
     return asyncio.run(run())["results"]
@@ -41,6 +41,13 @@ def test_both_engines_give_the_same_kind_of_result(engine):
             {"title": "C++ für #1 0", "url": "https://site.example/0", "snippet": "About C++ für #1"}
         ]
         assert search(server, "nothing") == []
+
+
+def test_a_snippet_is_scrubbed_before_it_is_cut(monkeypatch):
+    monkeypatch.setattr("agent_core.web.search.MAX_SNIPPET_CHARS", 10)
+    with SearXNG() as server:
+        [hit] = search(server, "rare words", limit=1, secrets=["rare words 0", "About rare words"])
+    assert (hit["title"], hit["snippet"]) == ("[redacted]", "[redacted]")
 
 
 def test_no_query_counts_as_a_fault_of_the_engine():

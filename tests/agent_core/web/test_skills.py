@@ -4,12 +4,12 @@ import json
 import psutil
 import pytest
 
+from agent_core.children.parser import Parser
 from agent_core.config.secret_key import ensure_secret_key
 from agent_core.safety.redaction import Redactor
-from agent_core.skills.protocol import SkillError
 from agent_core.store.store import Store
 from agent_core.vault.vault import Vault
-from agent_core.web.readable import Readable
+from agent_core.web import extractor
 from tests.standins.openai_server import API_KEY, call, say
 from tests.standins.search_servers import SearXNG
 from tests.standins.web_site import redirect, reply
@@ -95,7 +95,7 @@ def test_text_comes_as_it_is_in_its_declared_charset(owner, hosts, body, kind, t
 
 
 def test_a_long_text_comes_whole_in_parts_and_no_cut_splits_a_secret(owner, hosts):
-    text = "word " * 338 + API_KEY + " more" * 400
+    text = "word-" * 338 + API_KEY + "-more" * 400
     url = hosts.plain.serve(reply(text, "text/plain"))
     parts = [result(owner, "web_fetch", url=url, part=part).rpartition("\n") for part in (1, 2, 3)]
     assert "".join(part[0] for part in parts) == text.replace(API_KEY, "[redacted]")
@@ -116,8 +116,9 @@ def test_what_a_site_does_wrong_is_told_and_opens_no_breaker(owner, hosts):
 
 
 def test_a_page_that_takes_too_long_to_read_leaves_no_process():
-    with pytest.raises(SkillError, match="too long"):
-        asyncio.run(Readable(deadline_secs=0.2).text("<div><p>a</p>" * 300_000, "http://localhost/"))
+    parser = Parser(extractor.__file__, extractor.MEMORY_BYTES, deadline_secs=0.2)
+    with pytest.raises(TimeoutError):
+        asyncio.run(parser.run(b"<div><p>a</p>" * 300_000, "http://localhost/"))
     children = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
     assert not [child for child in children if "extractor.py" in " ".join(child.cmdline())]
 

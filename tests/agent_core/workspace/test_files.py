@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_core.workspace.texts import edited
-from tests.standins.openai_server import call
+from tests.standins.openai_server import API_KEY, call
 from tests.support.mcp_client import list_tools
 from tests.support.workspace import Caller
 
@@ -38,6 +38,11 @@ def test_a_long_file_is_paged_without_loss(caller):
     assert caller.does("file_read", path="long.txt", offset=7, limit=1).startswith("line 7\n[Lines 7 to 7 of")
     assert "only 5000 lines" in caller.is_refused("file_read", path="long.txt", offset=5001)
     assert caller.does("file_read", path="wide.txt").endswith("Go on with offset=2.]")
+
+
+def test_a_line_is_scrubbed_before_it_is_cut(caller):
+    caller.has({"wide.txt": "x" * 31_790 + API_KEY + "x" * 500})
+    assert "x[redacted]… [500 more" in caller.does("file_read", path="wide.txt")
 
 
 def test_a_file_with_crlf_and_a_bom_edits_like_any_other_and_keeps_its_form(caller):

@@ -14,6 +14,7 @@ import pytest
 
 from agent_core.errors import StoreUnavailable
 from agent_core.identity.principals import Role
+from agent_core.safety.redaction import Redactor
 from agent_core.skills.protocol import SkillContext, SkillError
 from agent_core.store.store import Store
 from agent_core.workspace.desk import Desk
@@ -34,7 +35,7 @@ async def successor(site, caller, **settings):
     """The skills of another replica. No client can choose a call's id, as a takeover does."""
     store, settings = Store(site.redis_url), WorkspaceSettings(**settings)
     workspaces = Workspaces(settings, site.home, store)
-    kit = file_skills(workspaces, Roots(settings, site.home), store, 1000)
+    kit = file_skills(workspaces, Roots(settings, site.home), store, Redactor(), 1000)
     kit |= search_skills(workspaces, Roots(settings, site.home), 1000)
     kit["git"] = git_skill(shutil.which("git"), workspaces, store, 1000)
 
