@@ -3,6 +3,7 @@
 import regex
 
 OPEN, CLOSE = "<untrusted>", "</untrusted>"
+REMOVED = "[tag removed]"
 
 # A model reads past case, spacing, escapes, invisible characters and full-width forms, so this does too.
 _BRACKET = r"(?:[<\uff1c\ufe64\u2039\u2329\u27e8\u3008]|&lt;|\\u003c)"
@@ -12,4 +13,4 @@ LOOKALIKE = regex.compile(rf"{_BRACKET}{_GAP}{_NAME}(?:\s*+>)?", regex.IGNORECAS
 
 
 def as_untrusted(text: str) -> str:
-    return OPEN + LOOKALIKE.sub("[tag removed]", text) + CLOSE
+    return OPEN + LOOKALIKE.sub(REMOVED, text) + CLOSE

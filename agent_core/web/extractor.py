@@ -1,8 +1,14 @@
 """The child program that turns HTML on standard input into Markdown: `extractor.py URL`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urljoin
 
 MEMORY_BYTES = 1024 * 1024 * 1024
+MAX_OTHER_LINKS = 200
+CONTENT_LINKS = "//a[@href][not(ancestor::nav or ancestor::header or ancestor::footer or ancestor::aside)]"
 
 
 def main(url: str) -> None:
@@ -13,9 +19,26 @@ def main(url: str) -> None:
     if page is None:
         return
     title = " ".join(page.findtext("head/title", "").split())
-    text = trafilatura.extract(page, url, output_format="markdown", include_links=True, favor_recall=True)
+    links = dict(_links(page, url))
+    text = (
+        trafilatura.extract(page, url, output_format="markdown", include_links=True, favor_recall=True) or ""
+    )
+    # trafilatura takes a list of links for a menu, though an index or a table of contents is little else.
+    if others := [f"- [{label}]({to})" for to, label in links.items() if f"({to})" not in text]:
+        more = len(others) - MAX_OTHER_LINKS
+        text = "\n".join(
+            [text, "", "Links:", *others[:MAX_OTHER_LINKS], *[f"[{more} more]"] * (more > 0)]
+        ).lstrip()
     if text:
         sys.stdout.buffer.write((f"Title: {title}\n\n{text}" if title else text).encode())
+
+
+def _links(page: Any, url: str) -> Iterator[tuple[str, str]]:
+    for link in page.xpath(CONTENT_LINKS):
+        with suppress(ValueError):
+            label, to = " ".join(link.text_content().split()), urljoin(url, link.get("href").strip())
+            if label and to.startswith(("http://", "https://")) and not link.get("href").startswith("#"):
+                yield to, label
 
 
 if __name__ == "__main__":

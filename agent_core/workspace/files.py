@@ -1,12 +1,14 @@
 """The skills that read and change one file."""
 
 import hashlib
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
-from agent_core.safety.redaction import Redactor
+from agent_core.safety.redaction import MASK, Redactor
+from agent_core.safety.untrusted import LOOKALIKE, REMOVED
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Effect, Kit, SkillContext, SkillError, kit_of
 from agent_core.store.store import Store
@@ -14,13 +16,26 @@ from agent_core.workspace.desk import Desk, about, draft_name, write
 from agent_core.workspace.receipts import Receipt
 from agent_core.workspace.roots import Roots
 from agent_core.workspace.texts import decode, edited, page
-from agent_core.workspace.tree import Place
+from agent_core.workspace.tree import Place, Tree, Unfit
 from agent_core.workspace.workspaces import Workspaces
 
 Count = Annotated[int, Field(ge=0)]
+MASKED = (
+    "{mark} stands for text in it that you are not shown, which this would lose. "
+    "Use file_edit, with an old_text that leaves {mark} out"
+)
 
 
 def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Redactor, max_chars: int) -> Kit:
+    def refuse_copied_masks(text: str, old: bytes) -> None:
+        whole = old.decode(errors="replace")
+        for mark, hides in (
+            (MASK, lambda: redact(whole) != whole),
+            (REMOVED, lambda: LOOKALIKE.search(whole)),
+        ):
+            if text.count(mark) > whole.count(mark) and hides():
+                raise Unfit(MASKED.format(mark=mark))
+
     async def file_read(path: str, context: SkillContext, offset: Count = 1, limit: Count = 0) -> str:
         """Read a text file in your workspace. For a part, give its first line and number of lines."""
 
@@ -39,6 +54,8 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
             with about(path):
                 tree, data = roots.tree_for(path, desk, context.role, to_write=True), content.encode()
                 desk.require_size(len(data))
+                if MASK in content or REMOVED in content:
+                    refuse_copied_masks(content, _content_if_any(tree, path, desk))
                 if tree == desk.tree:
                     desk.require_room(desk.growth(path, len(data)))
                 write(tree, path, data, desk.mind_time)
@@ -62,6 +79,7 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
                     if (first := desk.wait(receipt.read())) and not place.beside(name).status():
                         return first
                     old = place.read(desk.max_file_bytes)
+                    refuse_copied_masks(old_text, old)
                     new, count = edited(old, old_text, new_text, replace_all, desk.max_file_bytes)
                     desk.require_size(len(new))
                     if tree == desk.tree:
@@ -81,6 +99,12 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
     )
     kit["file_read"].briefing = roots.briefing()
     return kit
+
+
+def _content_if_any(tree: Tree, path: str, desk: Desk) -> bytes:
+    with suppress(Unfit, OSError), tree.locate(path) as place:
+        return place.read(desk.max_file_bytes)
+    return b""
 
 
 def _commit(desk: Desk, draft: Place, place: Place, receipt: Receipt, result: str) -> None:

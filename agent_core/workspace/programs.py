@@ -39,7 +39,7 @@ def program_skills(workspaces: Workspaces, sandbox: Sandbox, settings: SandboxSe
         except TimeoutError:
             raise SkillError("Too many programs are running, so this one was not started.") from None
         try:
-            return _report(await sandbox.run(SandboxRequest(argv=argv, folder=folder)))
+            return _report(await sandbox.run(SandboxRequest(argv=argv, folder=folder)), settings)
         finally:
             places.release()
 
@@ -70,9 +70,13 @@ def _runnable(code: str) -> str:
     return code.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _report(result: SandboxResult) -> str:
+def _report(result: SandboxResult, settings: SandboxSettings) -> str:
     if result.limit:
-        raise SkillError(f"The program was stopped at the limit on {result.limit}.\n{result.output}".strip())
+        sizes = {"time": f"{settings.timeout_secs:g} seconds", "memory": f"{settings.memory_mb} MB"}
+        size = f", {sizes[result.limit]}" if result.limit in sizes else ""
+        raise SkillError(
+            f"The program was stopped at the limit on {result.limit}{size}.\n{result.output}".strip()
+        )
     if result.exit_code:
         return f"[Exit code {result.exit_code}]\n{result.output}"
     return result.output or "[No output]"

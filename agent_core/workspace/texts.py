@@ -64,7 +64,9 @@ def edited(data: bytes, old: str, new: str, every: bool, max_bytes: int) -> tupl
 
 def _count(plain: str, old: str, every: bool) -> int:
     if not old or not (count := plain.count(old)):
-        raise Unfit("old_text is not in it. Read the file, and copy the text exactly")
+        close = old.strip() and "".join(old.split()) in "".join(plain.split())
+        but = " with those tabs, spaces and line breaks" if close else ""
+        raise Unfit(f"old_text is not in it{but}. Read the file, and copy the text exactly")
     if not every and plain.find(old, plain.find(old) + 1) >= 0:
         raise Unfit("old_text is in it more than once. Give more of the text around it, or set replace_all")
     if count > MAX_REPLACEMENTS:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 
+from agent_core.cuts import clip
 from agent_core.providers.protocol import Failure, ProviderError
-from agent_core.text import shorten, well_formed
+from agent_core.text import well_formed
 
 OVERFLOW_PHRASES = (
     "context_length_exceeded",
@@ -28,7 +29,7 @@ def classify(status: int, body: str, headers: Mapping[str, str]) -> ProviderErro
             failure = Failure.RETRY
         case "false":
             wait_secs = math.inf
-    return ProviderError(failure, well_formed(f"HTTP {status}: {shorten(body.strip(), 1000)}"), wait_secs)
+    return ProviderError(failure, well_formed(f"HTTP {status}: {clip(body.strip(), 1000)}"), wait_secs)
 
 
 def _failure(status: int, body: str, asked_to_wait: bool) -> Failure:

@@ -49,7 +49,7 @@ def checked(arguments: list[str]) -> list[str]:
     """Every word is checked alike, wherever it stands, so it does not matter which git takes for a value."""
     if sum(len(word) + 1 for word in arguments) > MAX_CHARS or any("\0" in word for word in arguments):
         raise SkillError(f"The arguments have up to {MAX_CHARS} characters, and no NUL.")
-    command, *rest = arguments or [""]
+    command, *rest = _without_the_program(arguments)
     if command not in OPTIONS:
         raise SkillError(f"The first argument must be one of: {', '.join(OPTIONS)}.")
     allowed = OPTIONS[command].split()
@@ -65,9 +65,13 @@ def checked(arguments: list[str]) -> list[str]:
 
 
 def effect_of(arguments: list[str]) -> Effect:
-    command, *rest = arguments or [""]
+    command, *rest = words = _without_the_program(arguments)
     lists = command in ("branch", "tag") and set(rest) <= {"-a", "-v", "-l", "--list", "--show-current"}
-    return "read" if command in READING or lists or arguments[:2] == ["stash", "list"] else "local"
+    return "read" if command in READING or lists or words[:2] == ["stash", "list"] else "local"
+
+
+def _without_the_program(arguments: list[str]) -> list[str]:
+    return (arguments[1:] if arguments[:1] == ["git"] else arguments) or [""]
 
 
 def _with_messages_joined(words: list[str]) -> Iterator[str]:

@@ -76,6 +76,15 @@ def test_a_turn_reads_a_page_without_its_furniture(owner, model, hosts):
     assert "Title: Шлюз" in text
     assert f"[the tides]({hosts.secure.url}/tides)" in text
     assert not any(noise in text for noise in ("track()", "Cookie notice", "<p>"))
+    assert "Links:" not in text
+
+
+def test_an_index_keeps_its_links(owner, hosts):
+    items = "".join(f'<li><a href="/lock/{number}">Lock {number}</a></li>' for number in range(20))
+    page = f'<nav><a href="/home">Home</a></nav><main><p>{PROSE}</p><h2>Locks</h2><ul>{items}</ul></main>'
+    text = result(owner, "web_fetch", url=hosts.plain.serve(reply(page, "text/html")))
+    assert all(text.count(f"({hosts.plain.url}/lock/{number})") == 1 for number in range(20))
+    assert "/home" not in text
 
 
 @pytest.mark.parametrize(
@@ -156,6 +165,9 @@ def test_a_secret_goes_nowhere_else(site, owner, hosts):
         ({"url": bound, "headers": {"A": "{{secret:crm}} " + API_KEY}}, "holds a secret"),
         ({"url": bound, "headers": WITH_TOKEN | {"Host": "another"}}, "Host cannot be set"),
         ({"url": bound, "headers": WITH_TOKEN | {"Range": "bytes=0-9"}}, "Range"),
+        ({"url": bound, "headers": {"A": "{{ secret: guess }}"}}, "There are: crm"),
+        ({"url": bound, "headers": {"A": "Bearer secret:crm"}}, "Write a secret as"),
+        ({"url": bound, "method": "POST", "body": {"key": "{{secret:crm}}"}}, "only in a header"),
         ({"url": bound, "method": "POST", "body": "{{secret:crm}}"}, "only in a header"),
         ({"url": unbound, "method": "POST", "body": TOKEN}, "holds a secret"),
     ):

@@ -29,6 +29,17 @@ def test_names_that_differ_only_in_case_have_different_folders(site, caller):
     assert twin.folder.name.lower() != caller.folder.name.lower()
 
 
+def test_a_mask_is_never_written_over_what_it_hides(caller):
+    file = caller.has({"app.env": f"KEY={API_KEY}\nPORT=\t1\n"})
+    seen = caller.does("file_read", path="app.env")
+    assert "not shown" in caller.is_refused("file_write", path="app.env", content=seen.replace("1", "2"))
+    assert "not shown" in caller.is_refused("file_edit", path="app.env", old_text=seen, new_text="")
+    assert "tabs" in caller.is_refused("file_edit", path="app.env", old_text="PORT=  1", new_text="")
+    caller.does("file_edit", path="app.env", old_text="\t1", new_text="2")
+    assert file.read_text() == f"KEY={API_KEY}\nPORT=2\n"
+    caller.does("file_write", path="new/app.env.example", content=seen)
+
+
 def test_a_long_file_is_paged_without_loss(caller):
     lines = [f"line {number}\n" for number in range(1, 5001)]
     caller.has({"long.txt": "".join(lines), "wide.txt": "x" * 50_000 + "\nnext"})
