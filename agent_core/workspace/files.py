@@ -27,15 +27,6 @@ MASKED = (
 
 
 def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Redactor, max_chars: int) -> Kit:
-    def refuse_copied_masks(text: str, old: bytes) -> None:
-        whole = old.decode(errors="replace")
-        for mark, hides in (
-            (MASK, lambda: redact(whole) != whole),
-            (REMOVED, lambda: LOOKALIKE.search(whole)),
-        ):
-            if text.count(mark) > whole.count(mark) and hides():
-                raise Unfit(MASKED.format(mark=mark))
-
     async def file_read(path: str, context: SkillContext, offset: Count = 1, limit: Count = 0) -> str:
         """Read a text file in your workspace. For a part, give its first line and number of lines."""
 
@@ -54,8 +45,7 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
             with about(path):
                 tree, data = roots.tree_for(path, desk, context.role, to_write=True), content.encode()
                 desk.require_size(len(data))
-                if MASK in content or REMOVED in content:
-                    refuse_copied_masks(content, _content_if_any(tree, path, desk))
+                _refuse_copied_masks(content, tree, path, desk, redact)
                 if tree == desk.tree:
                     desk.require_room(desk.growth(path, len(data)))
                 write(tree, path, data, desk.mind_time)
@@ -79,7 +69,7 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
                     if (first := desk.wait(receipt.read())) and not place.beside(name).status():
                         return first
                     old = place.read(desk.max_file_bytes)
-                    refuse_copied_masks(old_text, old)
+                    _refuse_copied_masks(old_text, tree, path, desk, redact)
                     new, count = edited(old, old_text, new_text, replace_all, desk.max_file_bytes)
                     desk.require_size(len(new))
                     if tree == desk.tree:
@@ -101,10 +91,15 @@ def file_skills(workspaces: Workspaces, roots: Roots, store: Store, redact: Reda
     return kit
 
 
-def _content_if_any(tree: Tree, path: str, desk: Desk) -> bytes:
+def _refuse_copied_masks(text: str, tree: Tree, path: str, desk: Desk, redact: Redactor) -> None:
+    if MASK not in text and REMOVED not in text:
+        return
+    whole = ""
     with suppress(Unfit, OSError), tree.locate(path) as place:
-        return place.read(desk.max_file_bytes)
-    return b""
+        whole = decode(place.read(desk.max_file_bytes))
+    for mark, hides in ((MASK, redact(whole) != whole), (REMOVED, LOOKALIKE.search(whole))):
+        if hides and text.count(mark) > whole.count(mark):
+            raise Unfit(MASKED.format(mark=mark))
 
 
 def _commit(desk: Desk, draft: Place, place: Place, receipt: Receipt, result: str) -> None:

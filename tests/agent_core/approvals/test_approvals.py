@@ -305,6 +305,7 @@ def test_owners_are_asked_in_private_for_a_member_in_a_group_and_for_a_hook(site
         until(lambda: invoices(site, customer + end))  # noqa: B023 - it is called at once
 
 
+@pytest.mark.slow
 def test_an_unanswered_request_expires_into_a_denial_and_the_wait_is_not_timed(deploy, model):
     site = deploy(SUPERVISED | {"autonomy.approval_timeout_secs": 3, "lanes.turn_timeout_secs": 2})
     owner = site.user(site.start())

@@ -53,6 +53,7 @@ def results_of(user, model, *calls):
     return model.tool_results("use")[-len(calls) :]
 
 
+@pytest.mark.slow
 def test_the_commands_change_every_replica_without_a_restart(site, owner, model, tmp_path):
     users = [owner.on(replica) for replica in site.replicas]
     assert not {"skill_read", "skill_copy"} & set(list_tools(owner))

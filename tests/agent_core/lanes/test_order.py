@@ -35,6 +35,7 @@ def test_fifty_messages_through_two_replicas_run_singly_and_in_the_order_accepte
     assert model.history(accepted[-1])[::2] == accepted[:-1]
 
 
+@pytest.mark.slow
 def test_conversations_run_in_parallel_up_to_the_replicas_cap(deploy, model):
     site = deploy({"lanes.max_in_flight": 2})
     replica = site.start()
@@ -65,6 +66,7 @@ def test_one_key_sent_to_two_replicas_at_once_starts_one_turn(deploy, model):
     assert sum("status" not in reply for reply in replies) == 1
 
 
+@pytest.mark.slow
 def test_a_full_queue_refuses_new_messages_but_not_repeats_or_stop(deploy, model):
     site = deploy({"lanes.max_queued": 2})
     user = site.user(site.start())
@@ -149,6 +151,7 @@ def test_an_operator_lists_retries_and_drops_dead_letters(deploy, model):
     assert "No dead letter" in site.run("dead-letters", "retry", bill).stderr
 
 
+@pytest.mark.slow
 def test_every_key_of_finished_work_expires(deploy, model, redis):
     site = deploy({"gateway.webhook_rate_limit_per_minute": 60})
     user = site.user(site.start())

@@ -46,6 +46,7 @@ def test_takeover_does_not_repeat_an_external_skill(site, model):
     assert survivor.metric("takeovers_total") == 1
 
 
+@pytest.mark.slow
 def test_a_listener_is_told_to_drop_the_dead_replicas_text(site, model):
     first, second = site.replicas
     user = site.user(first)
@@ -110,6 +111,7 @@ def test_ten_waiting_messages_are_answered_in_order_after_a_crash(deploy, model)
     assert model.asked == ["blocker", *messages]
 
 
+@pytest.mark.slow
 def test_a_shutdown_hands_the_lane_back_at_once_and_is_no_death(deploy, model):
     site = deploy({"lanes.lease_secs": 600})
     first, second = site.start_several(2)
@@ -127,6 +129,7 @@ def test_a_shutdown_hands_the_lane_back_at_once_and_is_no_death(deploy, model):
     assert second.metric("takeovers_total") == 0
 
 
+@pytest.mark.slow
 def test_a_draining_replica_is_not_ready_and_finishes_its_turns(deploy, model):
     site = deploy({"lanes.shutdown_grace_secs": 30})
     replica = site.start()
@@ -145,6 +148,7 @@ def test_a_draining_replica_is_not_ready_and_finishes_its_turns(deploy, model):
     assert (replica.stop(), len(replica.log("turn_handed_back"))) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_stop_sent_while_the_holder_is_dead_is_obeyed_by_its_successor(site, model):
     first, second = site.replicas
     user = site.user(first)

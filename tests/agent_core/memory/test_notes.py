@@ -69,6 +69,7 @@ def test_long_notes_come_back_whole_and_longer_ones_are_refused(user):
     assert "8000 bytes" in call_tool(user, "memory_store", text="x" * 8001).content[0].text
 
 
+@pytest.mark.slow
 def test_memory_has_a_cap_and_a_retention(deploy, redis, model):
     site = deploy({"memory.max_notes": 2, "memory.retention_days": 2})
     replica = site.start()

@@ -92,6 +92,7 @@ def test_a_stall_is_retried_and_refused_parameters_are_adapted(deploy, model):
     assert not {"max_tokens", "stream_options"} & set(last)
 
 
+@pytest.mark.slow
 def test_a_server_that_is_not_running_gives_502(deploy):
     site = deploy(
         {"providers.main.base_url": f"http://127.0.0.1:{free_port()}/v1", "providers.main.max_retries": 0}

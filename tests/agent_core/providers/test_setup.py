@@ -6,6 +6,7 @@ from tests.support.mcp_client import call_tool
 from tests.support.waiting import until
 
 
+@pytest.mark.slow
 def test_with_no_provider_only_chat_turns_are_refused(deploy):
     site = deploy(model=None)
     user = site.user(site.start())
@@ -20,6 +21,7 @@ def test_with_no_provider_only_chat_turns_are_refused(deploy):
     assert user.replica.http.get("/ready").status_code == 200
 
 
+@pytest.mark.slow
 def test_the_homes_dotenv_sets_a_provider_up_below_real_variables(deploy, model):
     site = deploy(model=None)
     lines = [

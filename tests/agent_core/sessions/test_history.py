@@ -1,5 +1,7 @@
 from itertools import pairwise
 
+import pytest
+
 from tests.standins.openai_server import call, fail, say
 
 TOO_LONG = fail(400, "This model's maximum context length is 8 tokens.", "context_length_exceeded")
@@ -80,6 +82,7 @@ def test_a_message_too_long_by_itself_costs_no_history(user, model):
     assert model.history("later") == ["precious", "echo: precious"]
 
 
+@pytest.mark.slow
 def test_the_view_is_bounded_while_the_transcript_keeps_everything(deploy, redis, model):
     site = deploy(
         {"sessions.max_history_turns": 4, "sessions.retention_days": 0, "agent.system_prompt": "Be brief."}

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.standins.openai_server import call
 from tests.support.mcp_client import call_tool, list_tools
 
@@ -48,6 +50,7 @@ def test_the_role_is_read_when_the_turn_runs(shared, user, model):
     assert "no skill called" in model.tool_results("queued as an owner")[0]
 
 
+@pytest.mark.slow
 def test_granted_skills_have_an_hourly_limit_and_a_deadline(deploy, model):
     granted = ["send_invoice", "hang_in_a_thread", "misbehave"]
     site = deploy(

@@ -21,6 +21,7 @@ def server_info(site):
 
 
 @pytest.mark.parametrize("folder", ["a home with spaces & ü%41", "long" * 40], ids=["odd", "long"])
+@pytest.mark.slow
 def test_it_listens_only_on_a_private_socket_and_ends_with_the_gateway(deploy, tmp_path, folder):
     site = deploy(redis_url=None, home=tmp_path / folder)
     replica = site.start()

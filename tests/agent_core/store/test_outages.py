@@ -13,6 +13,7 @@ def redis_status(replica):
 
 
 @pytest.mark.parametrize("fault", ["killed", "frozen"])
+@pytest.mark.slow
 def test_with_redis_away_requests_get_503_and_service_resumes_unaided(deploy, redis, model, fault):
     site = deploy({"lanes.lease_secs": 1})
     replica, other = site.start_several(2)

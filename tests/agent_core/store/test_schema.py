@@ -6,6 +6,7 @@ import pytest
 from tests.support.waiting import free_port, until
 
 
+@pytest.mark.slow
 def test_a_replica_with_another_secret_key_refuses_to_start(deploy):
     site = deploy()
     site.cli("token", "list")
@@ -16,6 +17,7 @@ def test_a_replica_with_another_secret_key_refuses_to_start(deploy):
     assert "different secret key" in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_store_from_a_newer_release_is_refused(deploy, redis):
     redis.client.set("lw:{identity}:schema:", json.dumps({"format": 2}))
     ended = deploy().run("serve", "--port", "0")
@@ -23,12 +25,14 @@ def test_a_store_from_a_newer_release_is_refused(deploy, redis):
     assert "newer release" in ended.stderr
 
 
+@pytest.mark.slow
 def test_an_eviction_policy_is_reported_at_start(deploy, redis):
     redis.client.config_set("maxmemory-policy", "allkeys-lru")
     replica = deploy().start()
     assert until(lambda: replica.log("redis_may_evict_messages"))[0]["policy"] == "allkeys-lru"
 
 
+@pytest.mark.slow
 def test_an_unreachable_redis_is_named_without_its_password(deploy):
     port = free_port()
     ended = deploy(redis_url=f"redis://:hunter2-hunter2@127.0.0.1:{port}").run("serve", "--port", "0")

@@ -69,6 +69,7 @@ def test_a_reference_that_cannot_work_names_its_key(written, fault):
         Settings.of(written).with_secrets(STORED)
 
 
+@pytest.mark.slow
 def test_a_missing_secret_stops_the_start_until_it_is_set(deploy):
     site = deploy({"providers.main.api_key": "secret:openai"})
     ended = site.run("serve", "--port", "0")

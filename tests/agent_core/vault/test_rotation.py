@@ -36,6 +36,7 @@ async def rotate(site, store=None):
         await store.close()
 
 
+@pytest.mark.slow
 def test_the_old_key_opens_nothing_and_a_replica_follows_the_file(site):
     store_secret(site, "first", VALUE, "example.com")
     replica = site.start()

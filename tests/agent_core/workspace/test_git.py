@@ -41,7 +41,7 @@ def test_work_is_committed_branched_and_restored(caller):
 @pytest.mark.slow
 def test_a_stash_and_a_conflict_reach_the_files(caller):
     file = caller.has({"a.txt": "one\n"})
-    git(caller, "init", "add .", "commit -m first")
+    git(caller, "init", "git add .", "commit -m first")
     file.write_text("stashed\n")
     git(caller, "stash")
     assert file.read_text() == "one\n"

@@ -40,6 +40,7 @@ def test_an_asynchronous_turn_is_followed_on_any_replica(user, elsewhere, model)
     assert elsewhere.request("DELETE", f"/v1/turns/{turn}").json()["status"] == "done"
 
 
+@pytest.mark.slow
 def test_a_turn_that_outlasts_the_wait_gives_202(deploy, model):
     site = deploy({"gateway.webhook_wait_secs": 0.3})
     user = site.user(site.start())

@@ -78,6 +78,7 @@ def test_one_replica_polls_and_another_takes_over_its_updates_and_its_preview(de
     assert len(phone.shown()) == 2
 
 
+@pytest.mark.slow
 def test_an_answer_that_ends_while_its_preview_is_on_the_way_replaces_it(deploy, model, own_telegram):
     site = deploy(own_telegram.settings())
     replica = site.start()

@@ -48,6 +48,7 @@ def test_config_check_reports_every_fault(deploy, tmp_path):
     ],
     ids=["public bind", "typo", "missing file", "short key", "one underscore", "bad name"],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_its_cause_and_no_traceback(shared, arguments, variables, cause):
     ended = shared.run(*arguments, **variables)
     assert (ended.returncode, ended.stdout) == (1, "")
@@ -66,12 +67,14 @@ def test_a_port_in_use_is_named(shared):
     )
 
 
+@pytest.mark.slow
 def test_the_flag_allows_a_public_host(shared):
     # A documentation address, which no interface has: the bind is tried, and nothing is opened.
     ended = shared.run("serve", "--host", "192.0.2.1", "--port", "0", "--allow-public-bind")
     assert "Cannot listen on 192.0.2.1" in ended.stderr
 
 
+@pytest.mark.slow
 def test_a_command_that_only_asks_redis_loads_no_http_library(shared):
     ended = shared.run("token", "list", PYTHONPROFILEIMPORTTIME="1")
     loaded = {line.split()[-1] for line in ended.stderr.splitlines()}

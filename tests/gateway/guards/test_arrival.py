@@ -51,6 +51,7 @@ def test_endless_headers_and_broken_http_are_refused(user):
     assert b'"invalid_http"' in exchange(user.replica, b"\x16\x03\x01 not HTTP\r\n\r\n")
 
 
+@pytest.mark.slow
 def test_a_request_has_a_time_to_arrive_but_its_answer_has_not(deploy, model):
     site = deploy({"gateway.request_timeout_secs": 0.3})
     user = site.user(site.start())

@@ -9,6 +9,7 @@ from tests.standins.openai_server import call
 from tests.support.waiting import until
 
 
+@pytest.mark.slow
 def test_open_calls_are_capped_for_each_principal_and_in_all(deploy):
     site = deploy({"gateway.max_open_calls_per_principal": 2, "gateway.max_open_calls": 3})
     replica = site.start()

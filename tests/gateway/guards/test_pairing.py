@@ -52,6 +52,7 @@ def test_a_code_fixes_its_principal_role_and_scopes(shared):
     assert user.request("POST", "/mcp", json={}).json()["code"] == "missing_scope"
 
 
+@pytest.mark.slow
 def test_five_failures_on_any_replicas_lock_that_address_out(deploy):
     replicas = deploy(BEHIND_A_PROXY).start_several(2)
     code = replicas[0].pairing_code
@@ -79,6 +80,7 @@ def test_twenty_failures_from_all_addresses_void_the_open_codes(deploy, misses, 
     assert replica.pair(fresh, **via("192.0.2.200")).status_code == 200
 
 
+@pytest.mark.slow
 def test_a_forwarded_address_from_an_untrusted_peer_escapes_neither_guard(deploy):
     replica = deploy().start()
     codes = [

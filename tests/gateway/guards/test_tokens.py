@@ -93,6 +93,7 @@ def test_the_quota_slides(deploy, redis):
     assert [user.post("more").status_code for _ in range(2)] == [200, 429]
 
 
+@pytest.mark.slow
 def test_the_flood_guard_meets_strangers_alone_and_the_webhook_secret_is_required(deploy):
     site = deploy(
         {"gateway.unauthorized_rate_limit_per_minute": 3, "gateway.webhook_secret": "shared-secret"}

@@ -80,6 +80,7 @@ def test_a_variable_gives_one_secret_or_a_json_list_and_each_is_masked(read, var
     assert list(read({}, LANEWAY_HOOKS__CI__SECRET=variable).secrets()) == secrets
 
 
+@pytest.mark.slow
 def test_a_gateway_without_hooks_loads_neither_jinja_nor_nacl():
     script = "import sys, gateway.api.hooks; sys.exit(bool({'jinja2', 'nacl'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0

@@ -196,6 +196,7 @@ def test_a_dialect_overrides_only_what_its_platform_has():
     assert render("**hi** *there* `@all`", Forum()) == [Chunk("[b]hi[/b] there (at)all", "hi there (at)all")]
 
 
+@pytest.mark.slow
 def test_the_parser_is_not_loaded_at_start_up():
     check = "import sys, gateway.channels.markup.render; sys.exit('markdown_it' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
