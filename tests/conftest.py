@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.standins.openai_server import OpenAIServer
-from tests.support import redis_server
+from tests.support import forking, redis_server
 from tests.support.deployment import Deployment
 
 
@@ -15,6 +15,11 @@ def pytest_collection_modifyitems(items):
         if timeout := item.get_closest_marker("timeout"):
             allowed_secs[item.path] = max(allowed_secs[item.path], timeout.args[0])
     items.sort(key=lambda item: -allowed_secs[item.path])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts():
+    forking.begin()
 
 
 @pytest.fixture(scope="session")

@@ -22,6 +22,7 @@ from agent_core.store.embedded import EmbeddedRedis
 from agent_core.store.store import Store
 from agent_core.telemetry.logs import GATHER_SECS
 from tests.standins.openai_server import API_KEY, MODEL
+from tests.support import forking
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
@@ -87,6 +88,8 @@ class Deployment:
 
     def run(self, *arguments, **variables):
         environment = self.environment(**variables)
+        if forking.can_fork(environment):
+            return forking.run([LANEWAY, *arguments], environment)
         return subprocess.run(
             [LANEWAY, *arguments], env=environment, capture_output=True, text=True, timeout=60
         )
@@ -122,6 +125,9 @@ class Replica:
     def __init__(self, command, environment, log_file):
         self.log_file = log_file
         self.http = http_client()
+        if command[0] == LANEWAY and forking.can_fork(environment):
+            self.process = forking.Fork(command, environment, log_file)
+            return
         with log_file.open("w") as log:
             self.process = subprocess.Popen(
                 command, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
