@@ -3,20 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import structlog
 from pydantic_core import to_json
 
 from agent_core.errors import StoreFull, StoreUnavailable
-from agent_core.skills.protocol import SkillBroken, SkillError
+from agent_core.skills.protocol import Attachment, Returned, SkillBroken, SkillError
 
 log = structlog.get_logger()
-
-
-class Returned(NamedTuple):
-    text: str
-    is_json: bool
 
 
 @contextmanager
@@ -51,8 +45,17 @@ async def run_apart(
 
 async def _run(name: str, run: Callable[[], Awaitable[object]]) -> Returned:
     with faults_as_skill_errors(name):
-        value = await run()
-        if value is None or isinstance(value, str):
-            return Returned(value or "Done.", is_json=False)
-        text = to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="null").decode()
-        return Returned(text, is_json=True)
+        return _as_returned(await run())
+
+
+def _as_returned(value: object) -> Returned:
+    if isinstance(value, Returned):
+        return value
+    if value is None or isinstance(value, str):
+        return Returned(value or "Done.")
+    parts = value if isinstance(value, list | tuple) else [value]
+    if attachments := tuple(part for part in parts if isinstance(part, Attachment)):
+        texts = (_as_returned(part).text for part in parts if not isinstance(part, Attachment))
+        return Returned("\n".join(texts), attachments=attachments)
+    text = to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="null").decode()
+    return Returned(text, is_json=True)

@@ -4,14 +4,23 @@ import inspect
 import json
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from types import NoneType
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints, overload
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PydanticUserError,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
 from pydantic.json_schema import GenerateJsonSchema
 
 from agent_core.errors import describe
-from agent_core.skills.protocol import BoundCall, Effect, SkillContext, SkillError
+from agent_core.skills.protocol import Attachment, BoundCall, Effect, SkillContext, SkillError
 from agent_core.skills.threads import as_async
 from agent_core.text import Json
 
@@ -51,6 +60,10 @@ def skill_of(value: object) -> "FunctionSkill | None":
     return getattr(value, MARK, None) if inspect.isfunction(value) else None
 
 
+def _mentions(hint: object, kind: type) -> bool:
+    return hint is kind or any(_mentions(inner, kind) for inner in get_args(hint))
+
+
 class _NoFieldTitles(GenerateJsonSchema):
     """They only repeat the names, and cost tokens in every request."""
 
@@ -86,6 +99,7 @@ class FunctionSkill:
         self._context_parameters: list[str] = []
 
         hints = get_type_hints(function, include_extras=True)
+        self._returns = hints.get("return", Any)
         fields: dict[str, Any] = {}
         for parameter in inspect.signature(function).parameters.values():
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
@@ -102,6 +116,20 @@ class FunctionSkill:
         self._arguments: type[BaseModel] = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
         self.input_schema = self._arguments.model_json_schema(schema_generator=_NoFieldTitles)
         self.input_schema.pop("title", None)
+
+    @cached_property
+    def output_schema(self) -> Json | None:
+        """Made when first asked for, since only MCP clients ask."""
+        if self._returns is NoneType:
+            return {"type": "string"}
+        if _mentions(self._returns, Attachment):
+            return None
+        try:
+            return TypeAdapter(self._returns).json_schema(
+                mode="serialization", schema_generator=_NoFieldTitles
+            )
+        except PydanticUserError:
+            return None
 
     def bind(self, arguments: str, context: SkillContext) -> BoundCall:
         try:

@@ -1,8 +1,8 @@
 """What a skill is, and what it is told about its caller."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
 
 from agent_core.identity.principals import Role
 from agent_core.text import Json
@@ -33,6 +33,22 @@ class SkillBroken(SkillError):
 
 
 @dataclass(frozen=True)
+class Attachment:
+    """An image, a sound or a file. An MCP client gets it whole, and the agent a line that describes it."""
+
+    data: bytes = field(repr=False)
+    media_type: str
+
+
+class Returned(NamedTuple):
+    """What a skill's value is turned into, unless it is one of these already."""
+
+    text: str
+    is_json: bool = False
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
 class BoundCall:
     run: Callable[[], Awaitable[object]]
     effect: Effect
@@ -40,7 +56,10 @@ class BoundCall:
 
 
 class Skill(Protocol):
-    """`untrusted`: it returns outside content. `briefing` joins the prompt of those who may use it."""
+    """`untrusted`: it returns outside content. `briefing` joins the prompt of those who may use it.
+
+    `output_schema` describes the value that it returns, and is None where nothing is promised.
+    """
 
     name: str
     description: str
@@ -49,6 +68,9 @@ class Skill(Protocol):
     untrusted: bool
     briefing: str
     timeout_secs: float | None
+
+    @property
+    def output_schema(self) -> Json | None: ...
 
     def bind(self, arguments: str, context: SkillContext) -> BoundCall:
         """Check the JSON `arguments`, raising SkillError, and return the call ready to be made."""

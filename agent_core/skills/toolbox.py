@@ -18,10 +18,10 @@ from agent_core.safety.redaction import Redactor
 from agent_core.skills.audit import Audit, AuditEntry
 from agent_core.skills.breakers import Breakers, Ending
 from agent_core.skills.catalogue import Catalogue
-from agent_core.skills.execution import Returned, faults_as_skill_errors, run_apart
+from agent_core.skills.execution import faults_as_skill_errors, run_apart
 from agent_core.skills.hooks import SkillEvent
 from agent_core.skills.policy import Policy, Refused, Ruling
-from agent_core.skills.protocol import BoundCall, Skill, SkillBroken, SkillContext, SkillError
+from agent_core.skills.protocol import BoundCall, Returned, Skill, SkillBroken, SkillContext, SkillError
 from agent_core.skills.settings import SkillSettings
 from agent_core.skills.watchers import Watchers
 from agent_core.store.store import outlast_outage
@@ -215,7 +215,7 @@ class Toolbox:
         return output
 
     async def _output(self, ending: Returned | SkillError) -> Output:
-        text, is_json = ending if isinstance(ending, Returned) else (str(ending), False)
+        text, is_json, _ = ending if isinstance(ending, Returned) else Returned(str(ending))
         limit = self._settings.max_output_chars
         shown = await _clean(text, self._redact, limit)
         return {

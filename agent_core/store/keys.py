@@ -52,6 +52,13 @@ class Key(StrEnum):
     LINK = auto()  # by a link code's digest; hash
     NODES = auto()  # hash: replica -> JSON: its last report
     SECRETS = auto()  # hash: name -> JSON: its sealed value, and the hosts that it is bound to
+    OAUTH_CLIENT = auto()  # by client id; JSON: what an MCP client registered
+    OAUTH_CLIENTS = auto()  # sorted set: registered client -> when it expires
+    OAUTH_CODE = auto()  # by a code's digest; JSON: what it can be traded for
+    OAUTH_GRANT = auto()  # by grant; its client, and its current tokens
+    OAUTH_ACCESS = auto()  # by an access token's digest; its grant
+    LOGINS = auto()  # hash: remote MCP server -> JSON: its sealed OAuth tokens
+    REFRESHING = auto()  # by remote MCP server; who is renewing its tokens
 
     # In the skills slot.
     BREAKER = auto()  # by skill; hash: its failed calls in a row, and when it admits a probe
@@ -81,6 +88,7 @@ class Channel(StrEnum):
     APPROVALS = auto()  # a request has been put to all owners
     SECRETS = auto()  # they have changed
     INSTRUCTIONS = auto()  # likewise
+    LOGINS = auto()  # a remote MCP server whose login has changed
     HEARTBEAT = auto()
 
 

@@ -12,6 +12,7 @@ from gateway.cli import (
     channels,
     config,
     dead_letters,
+    mcp,
     nodes,
     pair,
     secrets,
@@ -34,6 +35,7 @@ app.add_typer(approvals.app, name="approvals")
 app.add_typer(config.app, name="config")
 app.add_typer(channels.app, name="channels")
 app.add_typer(dead_letters.app, name="dead-letters")
+app.add_typer(mcp.app, name="mcp")
 app.add_typer(secrets.app, name="secrets")
 app.add_typer(skills.app, name="skills")
 
