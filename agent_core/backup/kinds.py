@@ -7,7 +7,7 @@ from agent_core.store.keys import Key, Slot
 KEY_NAME = re.compile(r"lw:\{([^{}]+)\}:([^:]+):(.*)", re.DOTALL)
 
 # These describe running processes, which a restored store does not have.
-OF_PROCESSES = {Key.MARK, Key.NODES, Key.CLAIMED, Key.LEASE}
+OF_PROCESSES = {Key.MARK, Key.NODES, Key.CLAIMED, Key.LEASE, Key.REFRESHING}
 # A restore builds these from the queues. The times of postponed lanes travel with those lanes.
 INDEXES = {Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD}
 WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, Key.SEEN}
@@ -15,7 +15,7 @@ WITH_NOTES = {Key.TOTALS, Key.NOTES, Key.POSTINGS}
 # What a start, a command or a stranger's knock leaves in a store that nobody has used.
 TRACES = {*OF_PROCESSES, Key.SCHEMA, Key.CODES, Key.MISSES, Key.LOCKOUT, Key.QUOTA, Key.PACE}
 # Signed or sealed with the secret key, and of no use under another.
-UNDER_THE_KEY = {Key.CODES, Key.LINK, Key.SECRETS}
+UNDER_THE_KEY = {Key.CODES, Key.LINK, Key.SECRETS, Key.LOGINS}
 
 
 def pattern(kind: str = "*", name: str = "*") -> str:
