@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import cost, scale, updates
+from tests.bench import cost, scale, tool_calls, updates
 from tests.bench.rig import Rig
 
 ALL = [
@@ -15,6 +15,7 @@ ALL = [
     cost.age,
     cost.memory,
     cost.chat,
+    tool_calls.mcp,
     scale.burst,
     scale.sockets,
     scale.start,

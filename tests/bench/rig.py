@@ -108,6 +108,11 @@ class Rig(ExitStack):
         command = [sys.executable, "-m", "tests.bench.relay", str(port), self.model_url(**model)]
         return Target(f"http://127.0.0.1:{port}", self._spawn(command, port))
 
+    def bare_mcp(self):
+        port = free_port()
+        command = [sys.executable, "-m", "tests.bench.bare_mcp", str(port)]
+        return Target(f"http://127.0.0.1:{port}", self._spawn(command, port))
+
     def nanobot(self):
         port = free_port()
         command, variables = nanobot.prepare(next(self._folders), port, self.model_url())
