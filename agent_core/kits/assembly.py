@@ -10,13 +10,12 @@ from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import load_plugins
 from agent_core.kits import instructions, web, workspace
 from agent_core.kits.parts import Parts
-from agent_core.memory.embedder import choose_embedder
-from agent_core.memory.notes import Notes
 from agent_core.memory.skills import memory_skills
 from agent_core.settings import CoreSettings
 from agent_core.skills.audit import Audit
 from agent_core.skills.breakers import Breakers
 from agent_core.skills.catalogue import LOADER, Catalogue
+from agent_core.skills.changes import RemoteKit
 from agent_core.skills.plugins import plugin_skills
 from agent_core.skills.policy import Policy
 from agent_core.skills.protocol import Kit
@@ -34,7 +33,7 @@ def find_plugin_skills(
     settings: CoreSettings, home: Path, other_lists: Mapping[str, Sequence[str]]
 ) -> tuple[Kit, list[Fault]]:
     """Also a fault for each unknown skill in the settings' lists, and in `other_lists` by their keys."""
-    skills, faults = plugin_skills(home, [*BUILT_IN_NAMES, "agent_chat", LOADER])
+    skills, faults = plugin_skills(home, [*BUILT_IN_NAMES, "agent_chat", "turn_wait", LOADER])
     known = [*BUILT_IN_NAMES, *skills]
     lists = {
         "roles.member.skills": settings.roles.member.skills,
@@ -61,16 +60,16 @@ async def open_toolbox(parts: Parts, watchers: Watchers, metrics: Metrics) -> As
         log.error("skill_left_out", source=fault.key, cause=fault.message)
     log.info("plugins_loaded", skills=list(added), hooks=watchers.names)
 
-    embedder = choose_embedder(settings.memory.embedder, parts.home)
-    notes = Notes(services.store, settings.memory, embedder() if embedder else None)
-    memory = memory_skills(notes, settings.skills.max_output_chars)
+    memory = memory_skills(parts.notes, settings.skills.max_output_chars)
     policy = Policy(settings.autonomy, {*memory, *settings.roles.member.skills}, services.quotas)
     late_notes = Tasks()
     async with AsyncExitStack() as stack:
         stack.push_async_callback(late_notes.cancel)
         kits = [await stack.enter_async_context(family.open_kit(parts)) for family in FAMILIES]
         yield Toolbox(
-            Catalogue([memory, *kits], added, policy, settings.skills.max_schemas),
+            Catalogue(
+                [memory, *kits], added, RemoteKit(), parts.changes, policy, settings.skills.max_schemas
+            ),
             policy,
             watchers,
             Breakers(services.store, settings.skills),

@@ -22,9 +22,10 @@ async def open_kit(parts: Parts) -> AsyncIterator[Kit]:
 
     def offer(entries: list[Entry]) -> None:
         read.briefing = briefing_for(entries)
-        kit.clear()
-        if entries:
-            kit.update(kit_of(read, copy))
+        if bool(entries) != bool(kit):
+            kit.clear()
+            kit.update(kit_of(read, copy) if entries else {})
+            parts.changes.announce()
 
     shelf = Shelf(parts.services.store)
     catalogue = Catalogue(shelf, offer)

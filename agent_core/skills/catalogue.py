@@ -1,13 +1,15 @@
 """The skills that a principal may use, and those whose schemas a model is sent."""
 
+import asyncio
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from difflib import get_close_matches
 from heapq import nlargest
 
 from agent_core.identity.principals import Principal
 from agent_core.sessions.transcript import Entry
+from agent_core.skills.changes import Changes, RemoteKit
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.policy import Policy
 from agent_core.skills.protocol import Kit, Skill, SkillContext, SkillError
@@ -20,9 +22,19 @@ WORD = re.compile(r"[^\W_]+")
 
 
 class Catalogue:
-    def __init__(self, built_in: Sequence[Kit], added: Kit, policy: Policy, max_schemas: int) -> None:
-        self._kits = [*built_in, added]
-        self._added = added
+    def __init__(
+        self,
+        built_in: Sequence[Kit],
+        added: Kit,
+        remote: RemoteKit,
+        changes: Changes,
+        policy: Policy,
+        max_schemas: int,
+    ) -> None:
+        self._kits = [*built_in, added, remote.skills]
+        self._built_in = built_in
+        self._remote = remote
+        self._changes = changes
         self._policy = policy
         self._max_schemas = max_schemas
         self._loader = FunctionSkill(self._load, "read", LOADER)
@@ -34,11 +46,28 @@ class Catalogue:
         skills = (skill for kit in self._kits for skill in kit.values())
         return [skill for skill in skills if self._policy.may_use(principal, skill)]
 
+    def served_to(self, principal: Principal) -> list[Skill]:
+        """What an MCP client of this principal's may call."""
+        return [skill for skill in self.usable_by(principal) if skill.name not in self._remote.unserved]
+
+    def served(self, name: str) -> Skill | None:
+        """The skill that MCP clients know by this name, whether or not a given one may use it."""
+        return None if name in self._remote.unserved else self._named(name)
+
+    async def settled(self) -> None:
+        """Just after the start, waits a bounded time for the remote servers' tools."""
+        if (contact := self._remote.first_contact) and not contact.done():
+            await asyncio.wait([contact])
+
+    def on_change(self, callback: Callable[[], None]) -> None:
+        """It is called on the loop whenever this replica's skills have changed."""
+        self._changes.subscribe(callback)
+
     def find(self, principal: Principal, name: str) -> Skill | None:
         """A skill that the principal may not use is as absent as one that does not exist."""
         if name == LOADER:
             return self._loader if self._split(principal)[1] else None
-        skill = next((kit[name] for kit in self._kits if name in kit), None)
+        skill = self._named(name)
         return skill if skill and self._policy.may_use(principal, skill) else None
 
     def explain_absence(self, principal: Principal, name: str) -> str:
@@ -63,11 +92,15 @@ class Catalogue:
         loaded = {*[*latest][: max(self._max_schemas, LOADED_AT_ONCE)]}
         return [*at_hand, loader, *(skill for name, skill in deferred.items() if name in loaded)]
 
+    def _named(self, name: str) -> Skill | None:
+        return next((kit[name] for kit in self._kits if name in kit), None)
+
     def _split(self, principal: Principal) -> tuple[list[Skill], Kit]:
         usable = self.usable_by(principal)
         if len(usable) <= self._max_schemas or principal.only is not None:
             return usable, {}
-        at_hand = [skill for skill in usable if skill.name not in self._added][: self._max_schemas]
+        built_in = [skill for skill in usable if any(skill.name in kit for kit in self._built_in)]
+        at_hand = built_in[: self._max_schemas]
         return at_hand, {skill.name: skill for skill in usable[len(at_hand) :]}
 
     async def _load(self, query: str, context: SkillContext) -> str:

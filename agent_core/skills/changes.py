@@ -1,0 +1,37 @@
+"""What a catalogue needs to know of skills that come and go."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import structlog
+
+from agent_core.skills.protocol import Kit
+
+log = structlog.get_logger()
+
+
+class Changes:
+    """A kit's source announces here, on the loop, that it has changed the kit."""
+
+    def __init__(self) -> None:
+        self._callbacks: list[Callable[[], None]] = []
+
+    def subscribe(self, callback: Callable[[], None]) -> None:
+        self._callbacks.append(callback)
+
+    def announce(self) -> None:
+        for callback in self._callbacks:
+            try:
+                callback()
+            except Exception:
+                log.exception("change_not_passed_on")
+
+
+@dataclass
+class RemoteKit:
+    """The tools of others' servers. `first_contact` ends when each has been tried once, or time is up."""
+
+    skills: Kit = field(default_factory=dict)
+    unserved: set[str] = field(default_factory=set)
+    first_contact: asyncio.Task[None] | None = None
