@@ -5,9 +5,10 @@ from agent_core.providers.protocol import Failure, ModelRequest, Provider, Provi
 from agent_core.sandbox.protocol import Sandbox, SandboxRequest, SandboxResult
 from agent_core.skills.function import skill
 from agent_core.skills.hooks import SkillEvent, TurnEvent, guard, hook
-from agent_core.skills.protocol import SkillBroken, SkillContext, SkillError
+from agent_core.skills.protocol import Attachment, SkillBroken, SkillContext, SkillError
 
 __all__ = [
+    "Attachment",
     "Embedder",
     "Failure",
     "ModelRequest",

@@ -26,6 +26,9 @@ from agent_core.providers.chat_completions.provider import ChatCompletions
 from agent_core.providers.kinds import plugged_in_provider
 from agent_core.providers.model import Model
 from agent_core.providers.settings import HOW_TO_SET_UP
+from agent_core.resources.notes import NoteResources
+from agent_core.resources.registry import Resources
+from agent_core.resources.sessions import SessionResources
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills import direct
@@ -62,6 +65,7 @@ class Runtime:
     runner: Runner
     turns: TurnHandler
     media: MediaStore
+    resources: Resources
 
 
 @asynccontextmanager
@@ -98,11 +102,12 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         claims = Claims(shards)
         runner = Runner(shards, claims, services.tokens.principal, settings.lanes, metrics)
         runner.handle(chat.KIND, turns)
-        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox, asker))
+        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox, asker, services.store))
         runner.handle(RELAY, Relay(lanes, settings.lanes))
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
-        direct_calls = direct.DirectCalls(toolbox, worker, feeds, settings.lanes.longest_wait_secs)
+        direct_calls = direct.DirectCalls(toolbox, worker, lanes, services.store, settings.autonomy)
+        resources = Resources([SessionResources(shards), NoteResources(services.store)], services.redact)
 
         loops = Tasks()
         loops.keep_running(hints.run)
@@ -126,6 +131,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 runner,
                 turns,
                 media,
+                resources,
             )
         finally:
             await worker.drain(grace_secs=0)

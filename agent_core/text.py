@@ -1,6 +1,7 @@
 """Text and JSON in the forms that Redis and every client can take."""
 
 import json
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
@@ -10,6 +11,10 @@ Json = dict[str, Any]
 
 def to_json(value: object) -> str:
     return orjson.dumps(value).decode()
+
+
+def iso_time(ms: int) -> str:
+    return datetime.fromtimestamp(ms / 1000, UTC).isoformat(timespec="milliseconds")
 
 
 def plain_json(text: str) -> str:

@@ -78,7 +78,7 @@ class Asker:
             principal=job.owner,
             tool=tool,
             arguments_summary=wording.summarise(shown, request_id),
-            for_all_owners=role is not Role.OWNER or by_program,
+            for_all_owners=role is not Role.OWNER or (by_program and not job.payload.get("asks_its_user")),
             by_program=by_program,
             may_stand=may_stand,
             timeout_secs=self._timeout_secs,

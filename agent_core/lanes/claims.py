@@ -18,7 +18,7 @@ from agent_core.text import Json, to_json
 CLAIM = Script(__package__, "claim", "queue")
 RENEW = Script(__package__, "renew", "queue")
 RECORD = Script(__package__, "record", "frames", "queue")
-FINISH = Script(__package__, "finish", "frames", "queue", "ending", "starting")
+FINISH = Script(__package__, "finish", "frames", "queue", "ending", "starting", "logs")
 MERGE = Script(__package__, "merge", "frames", "queue", "ending")
 PARK = Script(__package__, "park", "frames", "queue")
 RELEASE = Script(__package__, "release", "queue")

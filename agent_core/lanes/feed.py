@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import orjson
@@ -143,15 +143,24 @@ class Feeds:
                         yield [{"turn_id": job.id, **job.result}]
                         return
 
-    async def result(self, submission: Submission, secs: float, or_at: str = "") -> Json | None:
-        """The job's last frame, or its first of the type `or_at`. None if neither comes within `secs`."""
+    async def result(
+        self,
+        submission: Submission,
+        secs: float,
+        or_at: str = "",
+        watch: Callable[[Json], Awaitable[None]] | None = None,
+    ) -> Json | None:
+        """The job's last frame, or its first of the type `or_at`. None if neither comes within `secs`.
+
+        `watch` is shown the frames before it.
+        """
         receipt = submission.receipt
         if receipt.result:
             return receipt.result
         with suppress(TimeoutError):
             async with asyncio.timeout(secs):
                 # A job that runs here needs no subscription.
-                if run := submission.local_run:
+                if not watch and (run := submission.local_run):
                     await asyncio.wait([run])
                     if not run.cancelled() and not run.exception() and (result := run.result()):
                         return result
@@ -161,4 +170,6 @@ class Feeds:
                         for frame in frames:
                             if frame["type"] in (*STATUS_OF_LAST_FRAME, or_at):
                                 return frame
+                            if watch:
+                                await watch(frame)
         return None

@@ -172,12 +172,16 @@ class Claim:
 
 @dataclass(frozen=True)
 class Append:
-    """A record for the lane's log. The next job is given the records in `window`, where this one is -1."""
+    """A record for the lane's log. The next job is given the records in `window`, where this one is -1.
+
+    A log that is `listed` can be found by the job's owner.
+    """
 
     record: str
     window: list[int]
     messages: int
     keep_secs: int
+    listed: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from agent_core.lanes.claims import parse_claim
 from agent_core.lanes.jobs import STATUS_OF_LAST_FRAME, Claim, Job, NewJob, QueueMode, Status, pair_up
 from agent_core.lanes.settings import LaneSettings
 from agent_core.lanes.shards import Shards
-from agent_core.lanes.specs import sequels, spec_of
+from agent_core.lanes.specs import seen_name, sequels, spec_of
 from agent_core.store.keys import Key
 from agent_core.store.scripts import Script
 from agent_core.store.store import outlast_outage
@@ -24,6 +24,8 @@ ACCEPT_WHEN_FULL = Script(__package__, *_ACCEPT_FILES, flags="allow-oom")
 STOP = Script(__package__, "stop", "frames", "queue", "ending")
 PEEK = Script(__package__, "peek")
 CONFIRM = Script(__package__, "confirm")
+FORGET = Script(__package__, "forget")
+LATEST = Script(__package__, "latest")
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,22 @@ class Lanes:
             confirmed = pair_up(await self._shards.run(CONFIRM, slot, replicated=True, job=job_id))
             return Job.parse(job_id, confirmed) if confirmed else None
         return job
+
+    async def rejoin(self, lane: str, job_id: str) -> Receipt:
+        """For following a job from now on. Whatever is read of it after this call is not missed."""
+        position = (await self.peek(lane)).position
+        if (job := await self.find(job_id)) is None:
+            raise NotFound("That turn has expired.")
+        return Receipt(job.id, lane, job.status, job.result, repeat=True, joined=True, position=position)
+
+    async def latest(self, lane: str) -> str | None:
+        """The id of the last job in the queue, or else of the last to have ended."""
+        job_id: str | None = await self._shards.run(LATEST, self._shards.of_lane(lane), lane=lane)
+        return job_id
+
+    async def forget(self, lane: str, key: str, job_id: str) -> None:
+        """Frees that job's dedupe key, so that the next job with it is a new one."""
+        await self._shards.run(FORGET, self._shards.of_lane(lane), seen=seen_name(lane, key), job=job_id)
 
     async def stop(self, lane: str, job_id: str) -> None:
         await self._shards.run(STOP, self._shards.of_lane(lane), job=job_id)

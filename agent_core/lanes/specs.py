@@ -24,7 +24,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "trace": traceparent(),
     }
     if dedupe := job.dedupe:
-        spec["seen"] = _digest(address(job.lane, dedupe.key))
+        spec["seen"] = seen_name(job.lane, dedupe.key)
         spec["seen_secs"] = dedupe.secs
         spec["digest"] = None if dedupe.content is None else _digest(dedupe.content)
         if dedupe.revision:
@@ -33,6 +33,10 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
     if merging := job.merging:
         spec |= vars(merging)
     return {name: value for name, value in spec.items() if value is not None}
+
+
+def seen_name(lane: str, key: str) -> str:
+    return _digest(address(lane, key))
 
 
 def sequels(lane: str, jobs: Sequence[NewJob], shards: Shards) -> list[Json]:

@@ -5,10 +5,10 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypedDict
 
 import structlog
 from pydantic import Field
+from typing_extensions import TypedDict  # the only kind that pydantic can describe on Python 3.11
 
 from agent_core.config.section import Section
 from agent_core.lanes.settings import DAY_SECS
@@ -56,6 +56,7 @@ class Notes:
         stored = await self._store.run(
             STORE,
             memory_slot(principal),
+            principal=principal,
             id=note_id,
             text=text,
             counts=Counter(terms),

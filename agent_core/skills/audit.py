@@ -3,7 +3,6 @@
 import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from heapq import nlargest
 from operator import itemgetter
 from typing import Any, Literal
@@ -15,7 +14,7 @@ from agent_core.skills.settings import AuditSettings
 from agent_core.store.keys import SKILLS, Key, address
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
-from agent_core.text import Json, to_json
+from agent_core.text import Json, iso_time, to_json
 
 NOTE = Script(__package__, "audit")
 READ = Script(__package__, "read_audit")
@@ -72,7 +71,7 @@ class Audit:
                 if entry.pop("v") and skill in (None, entry["skill"]):
                     own.append((at, entry))
             found = nlargest(limit, found + own, itemgetter(0))
-        return [{"at": _time(at), **entry} for at, entry in found]
+        return [{"at": iso_time(at), **entry} for at, entry in found]
 
     async def _all_books(self) -> Any:
         key = SKILLS.key(Key.ACTORS)
@@ -93,7 +92,3 @@ class Audit:
 
 def _books(principal: str) -> tuple[str, str]:
     return address(principal, "actions"), address(principal, "others")
-
-
-def _time(ms: int) -> str:
-    return datetime.fromtimestamp(ms / 1000, UTC).isoformat(timespec="milliseconds")

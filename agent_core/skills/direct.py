@@ -1,72 +1,130 @@
 """A skill called by a client and not by the model. One that acts or asks runs in a lane of its own."""
 
+import hashlib
+import json
 import secrets
 from contextlib import suppress
 from typing import cast
 
+import orjson
+
 from agent_core.approvals.asking import Asker
-from agent_core.errors import LanewayError
+from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.identity.principals import Principal
-from agent_core.lanes.feed import Feeds
-from agent_core.lanes.jobs import NewJob, Outcome, last_frame_for
+from agent_core.lanes.jobs import Dedupe, NewJob, Outcome, Status, last_frame_for
+from agent_core.lanes.lanes import Lanes, Receipt
 from agent_core.lanes.lease import Lease
-from agent_core.lanes.worker import Worker
+from agent_core.lanes.worker import Submission, Worker
+from agent_core.skills.files import File
 from agent_core.skills.journalled import JournalledCall, journalled_output
+from agent_core.skills.settings import AutonomySettings
 from agent_core.skills.toolbox import Call, NeedsJournal, Output, Toolbox, failure
-from agent_core.store.keys import address
-from agent_core.text import Json
+from agent_core.store.keys import Key, address, memory_slot
+from agent_core.store.store import Store
+from agent_core.text import Json, to_json
 
 KIND = "skill_call"
-ASKING = "approval_request"
+UNCOLLECTED = "uncollected"
+# How long a result waits for a caller who was told to come back.
+COLLECT_SECS = 600
 
 
 class SkillCallHandler:
-    def __init__(self, toolbox: Toolbox, asker: Asker) -> None:
+    def __init__(self, toolbox: Toolbox, asker: Asker, store: Store) -> None:
         self._toolbox = toolbox
         self._asker = asker
+        self._store = store
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
         name, arguments, call_id = (lease.job.payload[field] for field in ("name", "arguments", "call_id"))
         if (output := journalled_output(lease, "0")) is None:
             journal = JournalledCall(lease, "0", self._asker)
-            output = await journal.make(
-                self._toolbox, Call(owner, owner.name, name, arguments, None, call_id)
-            )
+            call = Call(owner, owner.name, name, arguments, None, call_id, direct=True)
+            output = await journal.make(self._toolbox, call)
+            if files := output.get("files"):
+                output["files"] = await self._set_aside(files, owner, lease.job.id)
             await journal.record(output)
         return Outcome({"type": "done", "full_response": output["text"], "output": output})
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
         return Outcome(last_frame_for(reason))
 
+    async def _set_aside(self, files: list[File], owner: Principal, job_id: str) -> list[File]:
+        """A job's result is copied to its frames and kept for long, so it holds only their outlines."""
+        with suppress(StoreUnavailable):
+            key, packed = _files_key(owner, job_id), to_json(files)
+            await self._store.call(lambda client: client.set(key, packed, ex=COLLECT_SECS))
+        return [File(media_type=file["media_type"], size=file["size"]) for file in files]
+
+
+class _NoTwin(LanewayError):
+    pass
+
 
 class DirectCalls:
-    def __init__(self, toolbox: Toolbox, worker: Worker, feeds: Feeds, wait_secs: float) -> None:
+    def __init__(
+        self, toolbox: Toolbox, worker: Worker, lanes: Lanes, store: Store, autonomy: AutonomySettings
+    ) -> None:
         self._toolbox = toolbox
         self._worker = worker
-        self._feeds = feeds
-        self._wait_secs = wait_secs
+        self._lanes = lanes
+        self._store = store
+        self._autonomy = autonomy
+        self._dedupe = Dedupe(UNCOLLECTED, None, autonomy.approval_timeout_secs + COLLECT_SECS)
 
-    async def call(self, principal: Principal, name: str, arguments: str) -> Output:
-        call_id = secrets.token_hex(12)
+    async def start(
+        self, principal: Principal, name: str, arguments: Json, *, asks_its_user: bool = False
+    ) -> Output | Submission:
+        """A call that needs an approval joins an equal one whose result nobody has collected yet."""
+        text = json.dumps(arguments, ensure_ascii=False)
+        call = Call(principal, principal.name, name, text, None, secrets.token_hex(12), direct=True)
+
+        def job(*, asks: bool) -> NewJob:
+            lane = address("call", principal.name, fingerprint(name, arguments) if asks else call.id)
+            payload = {"name": name, "arguments": text, "call_id": call.id}
+            flags = {"by_program": True, "asks_its_user": asks_its_user}
+            return NewJob(lane, KIND, principal, payload | flags, self._dedupe if asks else None)
+
+        # Before the policy, since coming back for a result is no new action.
+        if self._may_ask(name) and (twin := await self._twin_of(job(asks=True))):
+            return twin
         # The policy comes before the store, so that the hourly limit also bounds these lanes.
-        with suppress(NeedsJournal):
-            return await self._toolbox.call(Call(principal, principal.name, name, arguments, None, call_id))
+        try:
+            return await self._toolbox.call(call)
+        except NeedsJournal as need:
+            return await self._worker.submit(job(asks=need.asks))
 
-        payload = {"name": name, "arguments": arguments, "call_id": call_id, "by_program": True}
-        job = NewJob(address("call", principal.name, call_id), KIND, principal, payload)
-        submission = await self._worker.submit(job)
-        result = await self._feeds.result(submission, self._wait_secs, or_at=ASKING)
-        if result is None or result["type"] == ASKING:
-            return unfinished(submission.receipt.job_id, result)
-        return cast(Output, result.get("output")) or failure(result.get("message", "The call was stopped."))
+    async def collect(self, principal: Principal, receipt: Receipt, result: Json) -> Output:
+        """The output in the job's `result`. An equal call after this is a new call."""
+        output = cast(Output, result.get("output")) or failure(result.get("message", "The call was stopped."))
+        with suppress(StoreUnavailable):
+            await self._lanes.forget(receipt.lane, UNCOLLECTED, receipt.job_id)
+            key = _files_key(principal, receipt.job_id)
+            if "files" in output and (files := await self._store.call(lambda client: client.get(key))):
+                return {**output, "files": orjson.loads(files)}
+        return output
+
+    def _may_ask(self, name: str) -> bool:
+        skill, autonomy = self._toolbox.catalogue.served(name), self._autonomy
+        acts = skill is not None and skill.effect == "external"
+        return name in autonomy.always_ask or (acts and autonomy.level == "supervised")
+
+    async def _twin_of(self, job: NewJob) -> Submission | None:
+        try:
+            submission = await self._worker.submit(job, _NoTwin("It is no repeat."))
+        except _NoTwin:
+            return None
+        twin = submission.receipt
+        if twin.status is Status.DONE and not twin.result:
+            # Its record has expired before its key.
+            await self._lanes.forget(job.lane, UNCOLLECTED, twin.job_id)
+            return None
+        return submission
 
 
-def unfinished(turn_id: str, request: Json | None) -> Output:
-    """For a caller that can neither answer a request for approval nor wait for ever."""
-    state = "It is still going."
-    if request:
-        state = (
-            f"{request['tool']} needs an owner's approval, which has been asked for as request "
-            f"{request['request_id']}. Once that is given it runs by itself, so do not call again."
-        )
-    return failure(f"{state} GET /v1/turns/{turn_id} will have the result.")
+def fingerprint(name: str, arguments: Json) -> str:
+    return hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _files_key(principal: Principal, job_id: str) -> str:
+    return memory_slot(principal.name).key(Key.ATTACHED, job_id)

@@ -11,6 +11,7 @@ class AutonomySettings(Section):
     auto_approve: Words = Field(default_factory=list)
     always_ask: Words = Field(default_factory=list)
     approval_timeout_secs: int = Field(600, ge=1, le=7 * DAY_SECS)
+    approve_in_mcp_clients: bool = True
     max_actions_per_hour: int = Field(200, ge=0, le=10**9)
 
     @model_validator(mode="after")

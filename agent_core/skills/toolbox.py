@@ -19,6 +19,7 @@ from agent_core.skills.audit import Audit, AuditEntry
 from agent_core.skills.breakers import Breakers, Ending
 from agent_core.skills.catalogue import Catalogue
 from agent_core.skills.execution import faults_as_skill_errors, run_apart
+from agent_core.skills.files import File, describe, pack
 from agent_core.skills.hooks import SkillEvent
 from agent_core.skills.policy import Policy, Refused, Ruling
 from agent_core.skills.protocol import BoundCall, Returned, Skill, SkillBroken, SkillContext, SkillError
@@ -44,7 +45,7 @@ log = structlog.get_logger()
 class Output(TypedDict):
     """`is_json`: the skill returned data and not text, and `text` holds all of it.
 
-    `untrusted` and `warning` are for the prompt alone.
+    `untrusted` and `warning` are for the prompt alone, and `files` for a direct caller alone.
     """
 
     text: str
@@ -52,6 +53,7 @@ class Output(TypedDict):
     is_json: bool
     untrusted: NotRequired[bool]
     warning: NotRequired[str]
+    files: NotRequired[list[File]]
 
 
 def failure(text: str) -> Output:
@@ -60,7 +62,10 @@ def failure(text: str) -> Output:
 
 @dataclass(frozen=True)
 class Call:
-    """`speaker` is who asked, where a group is the principal. With an `objection` it is refused."""
+    """`speaker` is who asked, where a group is the principal. With an `objection` it is refused.
+
+    It is `direct` if a client made it, and not the model.
+    """
 
     principal: Principal
     speaker: str
@@ -69,6 +74,7 @@ class Call:
     conversation: str | None
     id: str
     objection: str | None = None
+    direct: bool = False
 
     @property
     def context(self) -> SkillContext:
@@ -88,6 +94,9 @@ class Journal(Protocol):
 
 class NeedsJournal(Exception):
     """The call passed the policy, and must now be made from a lane."""
+
+    def __init__(self, *, asks: bool) -> None:
+        self.asks = asks
 
 
 class Toolbox:
@@ -128,7 +137,7 @@ class Toolbox:
                 skill=skill.name, effect=bound.effect, arguments=bound.arguments, context=call.context
             )
             await self._clear(call, event, journal, entry)
-            output = await self._run(skill, bound, event, journal, entry)
+            output = await self._run(call, skill, bound, event, journal, entry)
         except Refused as refusal:
             output, entry.decision = await self._output(refusal), refusal.decision
             entry.outcome = "refused" if entry.duration_ms is None else entry.outcome
@@ -156,6 +165,8 @@ class Toolbox:
             raise Refused(call.objection, "blocked")
         if (skill := self.catalogue.find(call.principal, call.name)) is None:
             raise Refused(self.catalogue.explain_absence(call.principal, call.name))
+        if call.direct and not self.catalogue.served(call.name):
+            raise Refused(f"{call.name} is for the agent alone. Ask for it through agent_chat.")
         if len(call.arguments) > MAX_ARGUMENT_CHARS:
             raise SkillError(f"The arguments are longer than the limit of {MAX_ARGUMENT_CHARS} characters.")
         with faults_as_skill_errors(skill.name):
@@ -169,15 +180,22 @@ class Toolbox:
         entry.is_action = asks or event.effect == "external"
         await self._watchers.check("before_skill", event)
         if journal is None and entry.is_action:
-            raise NeedsJournal
+            raise NeedsJournal(asks=asks)
         entry.decision = ruling.name.lower()
         if journal and asks:
-            entry.decision, entry.decided_by = await journal.approval(call, may_stand=ruling is Ruling.ASK)
+            may_stand = ruling is Ruling.ASK and not call.direct
+            entry.decision, entry.decided_by = await journal.approval(call, may_stand=may_stand)
             if entry.decision in NOT_APPROVED:
                 raise Refused(NOT_APPROVED[entry.decision].format(name=call.name), entry.decision)
 
     async def _run(
-        self, skill: Skill, bound: BoundCall, event: SkillEvent, journal: Journal | None, entry: AuditEntry
+        self,
+        call: Call,
+        skill: Skill,
+        bound: BoundCall,
+        event: SkillEvent,
+        journal: Journal | None,
+        entry: AuditEntry,
     ) -> Output:
         timeout_secs = skill.timeout_secs or self._settings.timeout_secs
         troubled = await self._breakers.admit(skill.name, entry.call_id, timeout_secs)
@@ -193,7 +211,7 @@ class Toolbox:
         try:
             with span("skill", skill=skill.name):
                 returned = await run_apart(skill.name, bound.run, timeout_secs, external=external)
-            output, ending = await self._output(returned), "worked"
+            output, ending = await self._output(returned, with_files=call.direct), "worked"
         except SkillError as error:
             output, ending = (
                 await self._output(error),
@@ -214,15 +232,20 @@ class Toolbox:
             output["untrusted"] = True
         return output
 
-    async def _output(self, ending: Returned | SkillError) -> Output:
-        text, is_json, _ = ending if isinstance(ending, Returned) else Returned(str(ending))
+    async def _output(self, ending: Returned | SkillError, *, with_files: bool = False) -> Output:
+        text, is_json, attachments = ending if isinstance(ending, Returned) else Returned(str(ending))
         limit = self._settings.max_output_chars
         shown = await _clean(text, self._redact, limit)
-        return {
+        output: Output = {
             "text": shown,
             "failed": isinstance(ending, SkillError),
             "is_json": is_json and len(shown) <= limit,
         }
+        if attachments and with_files:
+            output["files"] = await asyncio.to_thread(pack, attachments, self._redact)
+        elif attachments:
+            output["text"], output["is_json"] = f"{shown}\n{describe(attachments)}".lstrip("\n"), False
+        return output
 
     def _as_audited(self, arguments: str) -> str:
         return self._redact.sparingly(plain_json(arguments))

@@ -25,6 +25,7 @@ class Key(StrEnum):
     LANE = auto()  # by lane; hash: the frame counter, the log and its window, modes, standing approvals
     FRAMES = auto()  # by lane; list of recent frames, newest first
     LOG = auto()  # by the job and fence that began it; list of records, only appended to
+    LOGS = auto()  # by principal; sorted set, ordered by text: the logs that hold its turns
     JOB = auto()  # by job; hash
     JOURNAL = auto()  # by job; hash of what a takeover needs
     SEEN = auto()  # by the digest of lane and idempotency key; a job's id, and for a subject its version
@@ -74,6 +75,7 @@ class Key(StrEnum):
     NOTES = auto()  # hash: note id -> JSON
     POSTINGS = auto()  # sorted set, ordered by term
     TOTALS = auto()  # hash: notes written, and their length in terms
+    ATTACHED = auto()  # by call id; JSON: the files that a skill returned, until its caller fetches them
     MEDIA = auto()  # by id; a photo in base64, or a document's text
     RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored
 
@@ -85,6 +87,7 @@ class Channel(StrEnum):
     WAKE = auto()  # a shard with a lane to claim
     STOP = auto()  # a job to stop
     REVOKED = auto()  # the digest of a revoked token
+    CHANGES = auto()  # by principal; its role, or one of its resources
     APPROVALS = auto()  # a request has been put to all owners
     SECRETS = auto()  # they have changed
     INSTRUCTIONS = auto()  # likewise

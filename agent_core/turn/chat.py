@@ -53,7 +53,8 @@ class Chat:
             lane=conversation_of(principal.name, message.session),
             kind=KIND,
             owner=principal,
-            payload={"text": message.text, "streamed": message.streamed, "by_program": message.by_program},
+            payload={"text": message.text, "streamed": message.streamed, "by_program": message.by_program}
+            | ({"asks_its_user": True} if message.asks_its_user else {}),
             dedupe=Dedupe(key, message.text, dedupe_secs) if key else None,
         )
         return await self.submit(job, message.session, refusal)

@@ -29,7 +29,7 @@ from agent_core.turn.commands import AT_ONCE, Command, done_frame, parse_command
 from agent_core.turn.companion import Companion
 from agent_core.turn.entries import entries_so_far
 from agent_core.turn.guardrails import Guardrails
-from agent_core.turn.replying import final_reply, notice
+from agent_core.turn.replying import final_reply, is_in_group, notice
 from agent_core.turn.settings import AgentSettings
 from agent_core.turn.skill_calls import SkillCalls
 from agent_core.turn.tool_loop import ToolLoop
@@ -147,7 +147,7 @@ class TurnHandler:
         await self._watchers.tell("before_turn", event)
 
     def _record(self, lease: Lease, history: History, entries: list[Entry], result: Json) -> Append:
-        return history.append(
+        append = history.append(
             {
                 "v": FORMAT,
                 "turn": lease.job.id,
@@ -158,3 +158,5 @@ class TurnHandler:
                 "entries": [scrubbed(entry, self._redact) for entry in entries],
             }
         )
+        # A group's history is the group's and not its speaker's, and a hook has no way to read its own.
+        return replace(append, listed=not (is_in_group(lease.job.payload) or "hook" in lease.job.payload))

@@ -15,13 +15,17 @@ BLANKS = " \t\r\n"
 
 @dataclass(frozen=True)
 class Inbound:
-    """`streamed`: the sender is watching the text arrive. `by_program`: it cannot give approvals."""
+    """`streamed`: the sender is watching the text arrive. `by_program`: its words cannot give approvals.
+
+    A program that `asks_its_user` shows requests for approval itself, so no chat is told of them.
+    """
 
     text: str
     session: str
     idempotency_key: str | None = None
     streamed: bool = False
     by_program: bool = False
+    asks_its_user: bool = False
 
     def __post_init__(self) -> None:
         check_session(self.session)

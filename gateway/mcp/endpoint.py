@@ -2,37 +2,50 @@
 
 import asyncio
 import codecs
+from contextlib import AsyncExitStack
 from importlib import import_module
+from typing import NamedTuple
 
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent_core.errors import InvalidInput, TooLarge
 from agent_core.identity import principals
+from agent_core.text import Json
 from gateway.api.edge import Edge
 from gateway.errors import json_response
 from gateway.guards.bodies import LARGE_BODY_BYTES, parse_object, read_body
 from gateway.guards.tokens import bearer_token, token_digest
+from gateway.settings import Settings
 
 PARSE_ERROR, INVALID_REQUEST = -32700, -32600
 
 
+class _SdkApps(NamedTuple):
+    """A stream costs more CPU, so it serves only the requests that ask for progress."""
+
+    plain: ASGIApp
+    streaming: ASGIApp
+
+
 class McpEndpoint:
-    def __init__(self, edge: Edge, wait_secs: float) -> None:
+    def __init__(self, edge: Edge, settings: Settings) -> None:
         self._edge = edge
-        self._wait_secs = wait_secs
+        self._settings = settings
         self._wanted = asyncio.Event()
-        self._sdk_app: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
+        self._sdk: asyncio.Future[_SdkApps] = asyncio.get_running_loop().create_future()
 
     async def run(self) -> None:
         """The SDK takes a second and 40 MB to import, so that waits for the first authorised request."""
         await self._wanted.wait()
         await asyncio.to_thread(import_module, "gateway.mcp.server")
-        from gateway.mcp.server import build_manager
+        from gateway.mcp.server import build_managers
 
-        manager = build_manager(self._edge, self._wait_secs)
-        async with manager.run():
-            self._sdk_app.set_result(manager.handle_request)
+        managers = build_managers(self._edge, self._settings)
+        async with AsyncExitStack() as stack:
+            for manager in managers:
+                await stack.enter_async_context(manager.run())
+            self._sdk.set_result(_SdkApps(*(manager.handle_request for manager in managers)))
             await asyncio.Event().wait()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,25 +59,31 @@ class McpEndpoint:
     async def _serve(self, request: Request, send: Send) -> None:
         scope, receive = request.scope, request.receive
         body = await read_body(request, LARGE_BODY_BYTES)
-        if request.method == "POST":
-            try:
-                parse_object(body)
-            except (InvalidInput, TooLarge) as error:
-                self._edge.runtime.metrics.refusals.labels(error.code).inc()
-                fault = {
-                    "code": PARSE_ERROR if error.code == "invalid_json" else INVALID_REQUEST,
-                    "message": error.message,
-                }
-                return await json_response({"jsonrpc": "2.0", "id": None, "error": fault}, 400)(
-                    scope, receive, send
-                )
+        try:
+            message = parse_object(body) if request.method == "POST" else {}
+        except (InvalidInput, TooLarge) as error:
+            self._edge.runtime.metrics.refusals.labels(error.code).inc()
+            code = PARSE_ERROR if error.code == "invalid_json" else INVALID_REQUEST
+            refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": error.message}}
+            return await json_response(refusal, 400)(scope, receive, send)
 
         unread: list[Message] = [{"type": "http.request", "body": body.removeprefix(codecs.BOM_UTF8)}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
+        sdk = self._sdk.result() if self._sdk.done() else await self._load_sdk()
+        streams = _asks_for_progress(message) and "text/event-stream" in request.headers.get("accept", "")
+        return await (sdk.streaming if streams else sdk.plain)(scope, replay, send)
+
+    async def _load_sdk(self) -> _SdkApps:
         self._wanted.set()
         async with asyncio.timeout(30):
-            sdk_app = await asyncio.shield(self._sdk_app)
-        return await sdk_app(scope, replay, send)
+            return await asyncio.shield(self._sdk)
+
+
+def _asks_for_progress(message: Json) -> bool:
+    match message:
+        case {"method": "tools/call", "params": {"_meta": {"progressToken": str() | int()}}}:
+            return True
+    return False

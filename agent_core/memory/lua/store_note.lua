@@ -10,6 +10,7 @@ if call('HEXISTS', key.notes(), args.id) == 0 then
   for term, count in pairs(args.counts) do
     call('ZADD', key.postings(), 0, string.format('%s %010d %s %d %d', term, number, args.id, count, args.length))
   end
+  call('PUBLISH', channel.changes(args.principal), 'notes 1 ' .. args.id)
 end
 for _, name in ipairs({key.notes(), key.postings(), key.totals()}) do keep(name, args.keep_secs) end
 return 1

@@ -255,12 +255,17 @@ def test_the_owner_reads_the_arguments_that_will_run(site, owner, model):
     owner.request("DELETE", f"/v1/turns/{turn_id}")
 
 
-def test_an_mcp_call_waits_for_an_owner_and_then_runs_once(site, owner, customer):
+def test_an_mcp_call_is_approved_in_a_chat_and_then_runs_once(site, owner, customer):
+    phone = next(site.owners)
+    phone.ask("hello")
     told = call_tool(owner, "send_invoice", customer=customer)
-    request_id, turn_id = re.search(r"request (\w+).*turns/(\w+)", told.content[0].text).groups()
     assert (told.is_error, invoices(site, customer)) == (True, 0)
-    assert owner.ask(f"/approve {request_id.upper()}") == "Approved send_invoice, this once."
-    assert owner.ended(turn_id)["response"] == f"Invoiced {customer} 100."
+    request_id = re.search(r"request (\w+)", told.content[0].text)[1]
+    assert f"an MCP client of {owner.name}" in question_about(phone, customer).text
+    phone.say(f"/approve {request_id.upper()}")
+    until(lambda: invoices(site, customer))
+    assert call_tool(owner, "send_invoice", customer=customer).content[0].text == f"Invoiced {customer} 100."
+    assert invoices(site, customer) == 1
 
 
 def test_an_owner_in_a_chat_taps_a_button(site, model, customer):

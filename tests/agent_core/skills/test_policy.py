@@ -33,7 +33,7 @@ def test_a_member_is_neither_offered_nor_allowed_other_skills(shared, user, mode
         "memory_store",
         "memory_recall",
     ]
-    assert set(list_tools(member)) == {"agent_chat", "memory_store", "memory_recall"}
+    assert set(list_tools(member)) == {"agent_chat", "turn_wait", "memory_store", "memory_recall"}
     assert "no skill called" in model.tool_results("sneak")[0]
     assert call_tool(member, "send_invoice", customer=member.name).is_error
     assert f"invoice {member.name}" not in shared.ledger()

@@ -1,8 +1,10 @@
+import asyncio
+
 import httpx2
 import pytest
 
-from tests.standins.openai_server import fail
-from tests.support.mcp_client import call_tool, list_tools
+from tests.standins.openai_server import Pause, after, call, fail, say
+from tests.support.mcp_client import call_tool, list_tools, rpc, with_client
 from tests.support.waiting import until
 
 ACCEPT = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
@@ -36,6 +38,10 @@ def test_agent_chat_shares_its_sessions_with_the_webhook(user, model):
         ("agent_chat", {"message": " "}, "empty"),
         ("agent_chat", {"message": "x" * 70_000}, "65536"),
         ("agent_chat", {"message": "fails"}, "API key"),
+        ("agent_chat", {"message": "x", "wait_secs": 301}, "wait_secs"),
+        ("turn_wait", {}, "either id or session"),
+        ("turn_wait", {"id": ""}, "no turn with that id"),
+        ("turn_wait", {"session": "unused"}, "no recent turn"),
         ("memory_recall", {"query": "x", "limit": 0}, "limit"),
         ("send_invoice", {}, "customer: Field required"),
         ("misbehave", {"how": "explain"}, "The customer is unknown."),
@@ -87,3 +93,68 @@ def test_an_external_call_survives_its_callers_leaving_and_is_not_repeated_after
     [ended] = until(lambda: second.log("turn_ended"))
     assert "outcome is unknown" in user.on(second).turn(ended["turn_id"])["response"]
     assert site.ledger() == ["invoice acme"]
+
+
+@pytest.mark.parametrize("revision", ["2025-03-26", "2025-06-18", "2025-11-25"])
+def test_a_client_initialises_on_one_replica_and_calls_on_another(user, elsewhere, revision):
+    client = {"name": "test", "version": "1"}
+    hello = rpc(user, "initialize", revision, protocolVersion=revision, clientInfo=client, capabilities={})
+    assert hello["result"]["protocolVersion"] == revision
+    called = rpc(elsewhere, "tools/call", revision, name="look_up", arguments={"what": "it"})
+    assert called["result"]["content"] == [{"type": "text", "text": '{"found":"it"}'}]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_agent_chat_reports_its_progress(user, model, mode):
+    model.on("dig", call(("look_up", {"what": "private"})))
+    notices = []
+
+    async def note(progress, total, message):
+        notices.append((progress, message))
+
+    result = with_client(
+        user, lambda client: client.call_tool("agent_chat", {"message": "dig"}, progress_callback=note), mode
+    )
+    numbers, messages = zip(*notices, strict=True)
+    assert numbers == tuple(range(1, len(notices) + 1))
+    assert [message for message in messages if "in all" not in message and message != "Working."] == [
+        f"Working on turn {result.structured_content['id']}.",
+        "Calling look_up.",
+        "Going on after look_up.",
+    ]
+
+
+def test_a_long_turn_gives_an_id_to_wait_on_which_is_of_no_use_to_others(shared, user, elsewhere, model):
+    model.on("slow", after(pause := Pause(), say("at last")))
+    going = call_tool(user, "agent_chat", message="slow", wait_secs=0).structured_content
+    pause.reached()
+    assert (going["status"], "response" in going) == ("running", False)
+    assert call_tool(elsewhere, "turn_wait", id=going["id"], wait_secs=0.05).structured_content == going
+    stranger = shared.user(user.replica, scopes=["mcp", "admin"])
+    assert "no turn with that id" in call_tool(stranger, "turn_wait", id=going["id"]).content[0].text
+    pause.release()
+    done = call_tool(elsewhere, "turn_wait", id=going["id"]).structured_content
+    assert done == {"response": "at last", "id": going["id"]}
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_a_turn_outlives_its_callers_leaving_and_is_found_by_its_session(user, elsewhere, model, mode):
+    model.on("leave", after(pause := Pause(), say("kept")))
+
+    async def ignore(*notice):
+        pass
+
+    async def leave(client):
+        arguments = {"message": "leave", "session": "away"}
+        calling = asyncio.ensure_future(client.call_tool("agent_chat", arguments, progress_callback=ignore))
+        await asyncio.to_thread(pause.reached)
+        calling.cancel()
+
+    with_client(user, leave, mode)
+    assert (
+        call_tool(elsewhere, "turn_wait", session="away", wait_secs=0).structured_content["status"]
+        == "running"
+    )
+    pause.release()
+    for _ in range(2):
+        assert call_tool(elsewhere, "turn_wait", session="away").structured_content["response"] == "kept"

@@ -1,0 +1,2 @@
+#!lua flags=no-writes
+return call('HSCAN', key.notes(), args.cursor, 'COUNT', args.count)
