@@ -33,7 +33,7 @@ def stdio(
     config: ConfigOption = None,
 ) -> None:
     """Pass MCP between standard input and output and a running gateway."""
-    import uvloop
+    import asyncio
 
     from gateway.mcp.bridge.access import endpoint_of, local_endpoint, read_token
     from gateway.mcp.bridge.relay import run_bridge
@@ -43,7 +43,7 @@ def stdio(
         token = read_token(token_file and _whole_path(token_file))
         endpoint = local_endpoint(invocation.settings().gateway) if url is None else endpoint_of(url)
     _warn_if_unencrypted(endpoint)
-    uvloop.run(run_bridge(endpoint, token, timeout))
+    asyncio.run(run_bridge(endpoint, token, timeout))
 
 
 @app.command("config")

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from io import BytesIO
 from itertools import count
 
 import aiohttp
@@ -58,7 +59,7 @@ class Balancer:
                 request.method,
                 replica.url + request.raw_path,
                 headers=[*_end_to_end(request.headers), *self._headers.items()],
-                data=await request.content.read() or None,
+                data=BytesIO(body) if (body := await request.content.read()) else None,
                 allow_redirects=False,
             ) as reply:
                 response = web.StreamResponse(status=reply.status, headers=_end_to_end(reply.headers))

@@ -13,6 +13,7 @@ from agent_core.text import Json
 
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR, HEADER_MISMATCH = -32700, -32600, -32603, -32020
 END_BYTES = 512
+MAX_DEPTH = 256
 RequestId = str | int
 
 _ID = rb'"id"\s*:\s*(-?\d+|"[^"\\]*")'
@@ -77,9 +78,17 @@ def member(value: object, name: str) -> Json:
 
 
 def decode(data: bytes) -> Any:
-    """None if it is not JSON."""
+    """None if it is not JSON, or is so deep that encoding it again could exhaust the stack."""
     with suppress(ValueError, RecursionError):
-        return json.loads(data.decode("utf-8-sig", "replace"))
+        value = json.loads(data.decode("utf-8-sig", "replace"))
+        level = [value]
+        for _ in range(MAX_DEPTH + 1):
+            containers = (each for each in level if isinstance(each, dict | list))
+            level = [
+                inner for each in containers for inner in (each.values() if isinstance(each, dict) else each)
+            ]
+            if not level:
+                return value
     return None
 
 

@@ -11,6 +11,7 @@ from agent_core.text import Json, shorten
 from gateway.mcp.bridge.headers import request_headers
 from gateway.mcp.bridge.messages import (
     INVALID_REQUEST,
+    MAX_DEPTH,
     PARSE_ERROR,
     Failure,
     Message,
@@ -164,7 +165,9 @@ def _unreadable(line: Line) -> Failure:
     if line.too_long:
         cause = f"The message is larger than the limit of {MAX_LINE_BYTES} bytes."
         return Failure(f"{cause} {NOT_SENT}", "too_large", INVALID_REQUEST)
-    return Failure("This line is not valid JSON.", "invalid_json", PARSE_ERROR)
+    return Failure(
+        f"This line is not a JSON message, or is nested over {MAX_DEPTH} deep.", "invalid_json", PARSE_ERROR
+    )
 
 
 def _ready(value: Json | None) -> Answer:

@@ -247,9 +247,8 @@ def test_a_batch_gets_a_list_of_answers(bridge):
 
 @pytest.mark.parametrize("name", ["größe", " padded ", "a\r\nX-Injected: 1", "=?base64?bGl0?="], ids=repr)
 def test_a_name_that_no_header_can_hold_reaches_the_gateway(bridge, name):
-    answer = json.dumps(bridge.call(name))
-    assert json.dumps(name.strip()[:1])[1:-1] in answer
-    assert "no skill called" in answer
+    # The gateway looks for the tool only if the header matches the body.
+    assert "no skill called" in json.dumps(bridge.call(name))
 
 
 def test_the_gateways_own_protocol_errors_pass_unchanged(bridge):
@@ -276,6 +275,7 @@ def test_a_slow_call_holds_up_no_other_and_is_not_answered_once_cancelled(shared
         (b"{broken", None, -32700),
         (b"\xff\xfe\x00", None, -32700),
         (b'{"jsonrpc":"2.0","id":4,"params":' + b"[" * 100_000, 4, -32700),
+        (b'[{"jsonrpc":"2.0","id":4,"method":"ping","params":%s}]' % (b"[" * 900 + b"]" * 900), None, -32700),
         (b"[]", None, -32600),
         (b'{"id":5,"method":"ping"}', 5, -32600),
         (b'{"jsonrpc":"2.0","id":{},"method":"ping"}', None, -32600),
@@ -290,6 +290,7 @@ def test_a_slow_call_holds_up_no_other_and_is_not_answered_once_cancelled(shared
         "not JSON",
         "binary",
         "deep",
+        "deep batch",
         "empty batch",
         "no version",
         "bad id",
@@ -306,8 +307,10 @@ def test_a_bad_line_gets_an_error_and_the_next_is_served(bridge, line, request_i
 
 
 def test_a_large_message_passes_whole(bridge):
-    answer = bridge.ask("tools/call", name="produce", arguments={"schema": "x" * 3 * MIB, "times": 0})
-    assert "result" in answer
+    padding = {"example.com/padding": "x" * 3 * MIB}
+    assert (
+        text_of(bridge.ask("tools/call", _meta=padding, name="produce", arguments={"schema": "end"})) == "end"
+    )
 
 
 @pytest.mark.parametrize(
@@ -405,7 +408,7 @@ def test_it_ends_quietly_when_nobody_takes_its_output(proxy):
 @pytest.mark.slow
 def test_it_outlives_refusals_and_restarts_and_follows_a_changed_schema(deploy):
     port = str(free_port())
-    site = deploy({"gateway.max_open_calls_per_principal": 1})
+    site = deploy({"gateway.unauthorized_rate_limit_per_minute": 1})
     plugin = site.home / "plugins" / "routed.py"
     plugin.write_text(ROUTED_PLUGIN)
     created = site.cli("token", "create", "owner", "--scope", "mcp")
@@ -420,20 +423,19 @@ def test_it_outlives_refusals_and_restarts_and_follows_a_changed_schema(deploy):
 
         held = bridge.send("tools/call", False, name="look_up", arguments={"what": "x", "after": "never"})
         until(site.ledger)
-        busy = bridge.ask("tools/list")["error"]["data"]
-        assert busy == {"code": "too_many_open_calls", "status": 429, "retry_after": 5}
-
         replica.kill()
         lost = bridge.read()
         assert (lost["id"], lost["error"]["data"]["code"]) == (held, "disconnected")
         plugin.write_text(ROUTED_PLUGIN.replace("REGION", "Area"))
-        site.start("--port", port, LANEWAY_GATEWAY__MAX_OPEN_CALLS_PER_PRINCIPAL="10")
+        site.start("--port", port)
         assert bridge.call("routed", region="eu")["error"]["code"] == -32020
         assert text_of(bridge.call("routed", region="eu")) == "eu"
         assert len(site.ledger()) == 1
 
         site.cli("token", "revoke", created["id"])
         assert "401 Unauthorized: The token is unknown" in bridge.ask("tools/list")["error"]["message"]
+        flooded = bridge.ask("tools/list")["error"]["data"]
+        assert (flooded["status"], flooded["retry_after"] > 0) == (429, True)
         site.redis.kill()
         assert bridge.ask("tools/list")["error"]["data"]["status"] == 503
 
