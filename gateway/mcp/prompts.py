@@ -38,10 +38,11 @@ class Prompts:
         )
 
     async def get(self, context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        if not params.name or not self._may_read(context):
-            raise NotFound("You have no prompt with that name.")
-        given = [f"{name}: {value}" for name, value in (params.arguments or {}).items() if value.strip()]
-        texts = [await self._read(context, params.name), *given]
+        if not self._may_read(context):
+            raise NotFound("You have no prompts.")
+        name = (await self._shelf.read(params.name, "")).entry.name
+        given = [f"{label}: {value}" for label, value in (params.arguments or {}).items() if value.strip()]
+        texts = [await self._read(context, name), *given]
         message = types.PromptMessage(role="user", content=types.TextContent(text="\n\n".join(texts)))
         return types.GetPromptResult(messages=[message])
 
