@@ -1059,6 +1059,488 @@ paths:
               required: true
               schema:
                 type: integer
+  /.well-known/oauth-protected-resource/mcp:
+    get:
+      operationId: resource_metadata
+      summary: Find the authorization server for /mcp.
+      security: []
+      responses:
+        '200':
+          description: As in RFC 9728.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResourceMetadata'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /.well-known/oauth-protected-resource:
+    get:
+      operationId: resource_metadata_at_root
+      summary: Find the authorization server for /mcp.
+      security: []
+      responses:
+        '200':
+          description: As in RFC 9728.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResourceMetadata'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /.well-known/oauth-authorization-server:
+    get:
+      operationId: server_metadata
+      summary: Find the OAuth endpoints.
+      security: []
+      responses:
+        '200':
+          description: As in RFC 8414.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ServerMetadata'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /oauth/register:
+    post:
+      operationId: register_client
+      summary: Register an OAuth client. That gives it no access.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ClientMetadata'
+      responses:
+        '201':
+          description: As in RFC 7591.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Registration'
+        '400':
+          description: The request is refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OAuthError'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /oauth/authorize:
+    get:
+      operationId: ask_consent
+      summary: Ask a person to give a client the scope `mcp`.
+      security: []
+      parameters:
+      - name: response_type
+        in: query
+        description: Always `code`.
+        required: true
+        schema:
+          const: code
+      - name: client_id
+        in: query
+        description: From registration, or a metadata document's URL.
+        required: true
+        schema:
+          type: string
+      - name: redirect_uri
+        in: query
+        description: One of the client's. It may be left out if there is only one.
+        required: false
+        schema:
+          type: string
+      - name: code_challenge
+        in: query
+        description: PKCE's challenge.
+        required: true
+        schema:
+          type: string
+      - name: code_challenge_method
+        in: query
+        description: Always `S256`.
+        required: true
+        schema:
+          const: S256
+      - name: state
+        in: query
+        description: It is sent back.
+        required: false
+        schema:
+          type: string
+          maxLength: 2000
+      - name: resource
+        in: query
+        description: The address of /mcp.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The consent page.
+          content:
+            text/html:
+              schema:
+                type: string
+        '400':
+          description: The request or its client is not valid.
+          content:
+            text/html:
+              schema:
+                type: string
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address is trying too often.
+          content:
+            text/html:
+              schema:
+                type: string
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or too many metadata documents are being fetched.
+          content:
+            text/html:
+              schema:
+                type: string
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: answer_consent
+      summary: The consent page's form.
+      security: []
+      parameters:
+      - name: response_type
+        in: query
+        description: Always `code`.
+        required: true
+        schema:
+          const: code
+      - name: client_id
+        in: query
+        description: From registration, or a metadata document's URL.
+        required: true
+        schema:
+          type: string
+      - name: redirect_uri
+        in: query
+        description: One of the client's. It may be left out if there is only one.
+        required: false
+        schema:
+          type: string
+      - name: code_challenge
+        in: query
+        description: PKCE's challenge.
+        required: true
+        schema:
+          type: string
+      - name: code_challenge_method
+        in: query
+        description: Always `S256`.
+        required: true
+        schema:
+          const: S256
+      - name: state
+        in: query
+        description: It is sent back.
+        required: false
+        schema:
+          type: string
+          maxLength: 2000
+      - name: resource
+        in: query
+        description: The address of /mcp.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/ConsentForm'
+      responses:
+        '303':
+          description: To the client, with `code` or `error`, and `state` and `iss`.
+          content: {}
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '400':
+          description: The request or its client is not valid.
+          content:
+            text/html:
+              schema:
+                type: string
+        '403':
+          description: The page again, as the code is wrong; or a foreign Origin.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+            text/html:
+              schema:
+                type: string
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address is trying too often.
+          content:
+            text/html:
+              schema:
+                type: string
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or too many metadata documents are being fetched.
+          content:
+            text/html:
+              schema:
+                type: string
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /oauth/token:
+    post:
+      operationId: issue_tokens
+      summary: Trade an authorization code or a refresh token for new tokens.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/TokenRequest'
+      responses:
+        '200':
+          description: They are good for /mcp alone.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedTokens'
+        '400':
+          description: The request is refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OAuthError'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /oauth/revoke:
+    post:
+      operationId: revoke_grant
+      summary: End the whole grant that a token belongs to.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              $ref: '#/components/schemas/Revocation'
+      responses:
+        '200':
+          description: It has ended, or there was none.
+          content: {}
+        '400':
+          description: The request is refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OAuthError'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: OAuth is off, or needs gateway.public_url.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
 components:
   schemas:
     Accepted:
@@ -1121,6 +1603,26 @@ components:
       - approvals
       title: Approvals
       type: object
+    ClientMetadata:
+      description: Other fields are ignored.
+      properties:
+        client_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Client Name
+        redirect_uris:
+          items:
+            type: string
+          maxItems: 20
+          minItems: 1
+          title: Redirect Uris
+          type: array
+      required:
+      - redirect_uris
+      title: ClientMetadata
+      type: object
     Component:
       properties:
         status:
@@ -1141,6 +1643,23 @@ components:
       required:
       - status
       title: Component
+      type: object
+    ConsentForm:
+      properties:
+        decision:
+          enum:
+          - allow
+          - deny
+          title: Decision
+          type: string
+        code:
+          default: ''
+          description: From `laneway pair --for oauth`.
+          title: Code
+          type: string
+      required:
+      - decision
+      title: ConsentForm
       type: object
     Decision:
       enum:
@@ -1221,6 +1740,31 @@ components:
       - status
       title: HookReceipt
       type: object
+    IssuedTokens:
+      properties:
+        access_token:
+          title: Access Token
+          type: string
+        refresh_token:
+          title: Refresh Token
+          type: string
+        expires_in:
+          title: Expires In
+          type: integer
+        token_type:
+          default: Bearer
+          title: Token Type
+          type: string
+        scope:
+          default: mcp
+          title: Scope
+          type: string
+      required:
+      - access_token
+      - refresh_token
+      - expires_in
+      title: IssuedTokens
+      type: object
     Message:
       description: Inbound enforces what the schemas here state, with the same words on every transport.
       properties:
@@ -1251,6 +1795,20 @@ components:
       required:
       - message
       title: Message
+      type: object
+    OAuthError:
+      properties:
+        error:
+          description: A code of RFC 6749, 7591 or 8707.
+          title: Error
+          type: string
+        error_description:
+          title: Error Description
+          type: string
+      required:
+      - error
+      - error_description
+      title: OAuthError
       type: object
     Paired:
       properties:
@@ -1284,6 +1842,53 @@ components:
       required:
       - status
       title: Ready
+      type: object
+    Registration:
+      description: Every client is a public one, whatever it asked to be.
+      properties:
+        client_name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Client Name
+        redirect_uris:
+          items:
+            type: string
+          maxItems: 20
+          minItems: 1
+          title: Redirect Uris
+          type: array
+        client_id:
+          title: Client Id
+          type: string
+        token_endpoint_auth_method:
+          default: none
+          title: Token Endpoint Auth Method
+          type: string
+        grant_types:
+          default:
+          - authorization_code
+          - refresh_token
+          items:
+            type: string
+          title: Grant Types
+          type: array
+        response_types:
+          default:
+          - code
+          items:
+            type: string
+          title: Response Types
+          type: array
+        scope:
+          default: mcp
+          title: Scope
+          type: string
+      required:
+      - redirect_uris
+      - client_id
+      title: Registration
       type: object
     Reply:
       properties:
@@ -1334,6 +1939,55 @@ components:
       - usage
       title: Reply
       type: object
+    ResourceMetadata:
+      properties:
+        resource:
+          title: Resource
+          type: string
+        authorization_servers:
+          items:
+            type: string
+          title: Authorization Servers
+          type: array
+        resource_name:
+          default: Laneway
+          title: Resource Name
+          type: string
+        scopes_supported:
+          default:
+          - mcp
+          items:
+            type: string
+          title: Scopes Supported
+          type: array
+        bearer_methods_supported:
+          default:
+          - header
+          items:
+            type: string
+          title: Bearer Methods Supported
+          type: array
+      required:
+      - resource
+      - authorization_servers
+      title: ResourceMetadata
+      type: object
+    Revocation:
+      properties:
+        token:
+          description: An access token or a refresh token.
+          title: Token
+          type: string
+        client_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Client Id
+      required:
+      - token
+      title: Revocation
+      type: object
     Ruled:
       properties:
         decision:
@@ -1373,6 +2027,89 @@ components:
       - components
       title: RuntimeHealth
       type: object
+    ServerMetadata:
+      properties:
+        issuer:
+          title: Issuer
+          type: string
+        authorization_endpoint:
+          title: Authorization Endpoint
+          type: string
+        token_endpoint:
+          title: Token Endpoint
+          type: string
+        registration_endpoint:
+          title: Registration Endpoint
+          type: string
+        revocation_endpoint:
+          title: Revocation Endpoint
+          type: string
+        scopes_supported:
+          default:
+          - mcp
+          items:
+            type: string
+          title: Scopes Supported
+          type: array
+        response_types_supported:
+          default:
+          - code
+          items:
+            type: string
+          title: Response Types Supported
+          type: array
+        response_modes_supported:
+          default:
+          - query
+          items:
+            type: string
+          title: Response Modes Supported
+          type: array
+        grant_types_supported:
+          default:
+          - authorization_code
+          - refresh_token
+          items:
+            type: string
+          title: Grant Types Supported
+          type: array
+        code_challenge_methods_supported:
+          default:
+          - S256
+          items:
+            type: string
+          title: Code Challenge Methods Supported
+          type: array
+        token_endpoint_auth_methods_supported:
+          default:
+          - none
+          items:
+            type: string
+          title: Token Endpoint Auth Methods Supported
+          type: array
+        revocation_endpoint_auth_methods_supported:
+          default:
+          - none
+          items:
+            type: string
+          title: Revocation Endpoint Auth Methods Supported
+          type: array
+        authorization_response_iss_parameter_supported:
+          default: true
+          title: Authorization Response Iss Parameter Supported
+          type: boolean
+        client_id_metadata_document_supported:
+          default: true
+          title: Client Id Metadata Document Supported
+          type: boolean
+      required:
+      - issuer
+      - authorization_endpoint
+      - token_endpoint
+      - registration_endpoint
+      - revocation_endpoint
+      title: ServerMetadata
+      type: object
     Status:
       enum:
       - queued
@@ -1392,6 +2129,58 @@ components:
       required:
       - status
       title: Stored
+      type: object
+    TokenRequest:
+      properties:
+        grant_type:
+          enum:
+          - authorization_code
+          - refresh_token
+          title: Grant Type
+          type: string
+        client_id:
+          title: Client Id
+          type: string
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: With authorization_code.
+          title: Code
+        code_verifier:
+          anyOf:
+          - pattern: ^[A-Za-z0-9._~-]{43,128}$
+            type: string
+          - type: 'null'
+          default: null
+          description: With authorization_code.
+          title: Code Verifier
+        redirect_uri:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: If given, the one that the code was sent to.
+          title: Redirect Uri
+        refresh_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: With refresh_token. It works once.
+          title: Refresh Token
+        resource:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The address of /mcp.
+          title: Resource
+      required:
+      - grant_type
+      - client_id
+      title: TokenRequest
       type: object
     Turn:
       properties:

@@ -12,6 +12,7 @@ from agent_core.chats.people import People
 from agent_core.chats.strangers import Strangers
 from agent_core.config.secret_key import SecretKey, ensure_secret_key
 from agent_core.errors import SetupError, StoreUnavailable
+from agent_core.identity.oauth_grants import OAuthGrants
 from agent_core.identity.pairing import Pairing
 from agent_core.identity.quota import Quotas
 from agent_core.identity.tokens import Tokens
@@ -37,6 +38,7 @@ class Services:
     secret_key: SecretKey
     tokens: Tokens
     pairing: Pairing
+    oauth_grants: OAuthGrants
     quotas: Quotas
     shards: Shards
     lanes: Lanes
@@ -90,6 +92,7 @@ async def open_services(
             secret_key=secret_key,
             tokens=Tokens(store),
             pairing=Pairing(store, secret_key),
+            oauth_grants=OAuthGrants(store),
             quotas=Quotas(store),
             shards=shards,
             lanes=lanes,

@@ -33,7 +33,7 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
     app = Starlette(
         routes=routes,
         middleware=[
-            Middleware(Refusals, edge.runtime.metrics, strangers),
+            Middleware(Refusals, edge.runtime.metrics, strangers, edge.issuers),
             Middleware(OriginGuard, edge.settings),
         ],
         exception_handlers={405: _wrong_method},

@@ -15,6 +15,14 @@ class MethodNotAllowed(LanewayError):
     code = "method_not_allowed"
 
 
+class MissingScope(errors.Forbidden):
+    code = "missing_scope"
+
+
+class OAuthRefusal(errors.InvalidInput):
+    """OAuth's clients look for the code in `error`."""
+
+
 class Restarting(errors.Unavailable):
     code = "restarting"
 
@@ -41,13 +49,19 @@ def json_response(body: Json, status: int = 200, headers: Mapping[str, str] | No
     return Response(orjson.dumps(body), status, headers, "application/json")
 
 
-def error_response(error: LanewayError) -> Response:
-    status = next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
+def status_of(error: LanewayError) -> int:
+    return next((STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES), 500)
+
+
+def error_response(error: LanewayError, challenge: str | None = None) -> Response:
+    status = status_of(error)
+    if isinstance(error, OAuthRefusal):
+        return json_response({"error": error.code, "error_description": error.message}, status)
     response = json_response({"error": error.message, "code": error.code, **_retry_after(error)}, status)
     if error.retry_after:
         response.headers["Retry-After"] = str(error.retry_after)
-    if status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
+    if challenge or status == 401:
+        response.headers["WWW-Authenticate"] = challenge or "Bearer"
     return response
 
 

@@ -92,6 +92,7 @@ async def serve(
             services.redact.add(_secrets_of(settings, channels))
             runtime = await stack.enter_async_context(open_runtime(settings, home, services))
             edge = Edge.around(runtime, settings, channels)
+            await stack.enter_async_context(edge.documents.egress)
             mcp = McpEndpoint(edge, settings)
             app = build_app(edge, mcp, probes_only=role == "worker")
             server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)

@@ -1,5 +1,6 @@
 """The edge's settings, and the whole of config.toml."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.loading import read_values, validated
 from agent_core.config.references import Reference, Secrets
 from agent_core.config.section import HeaderSecret, Section, Words
+from agent_core.egress.addresses import HostPattern
 from agent_core.lanes.settings import MAX_RETENTION_SECS
 from agent_core.providers.settings import ChosenProvider, ProviderSettings
 from agent_core.settings import CoreSettings
@@ -19,6 +21,7 @@ from agent_core.text import Json
 from gateway.hooks.settings import HookSettings
 
 MAX_RATE = 10**9
+BROWSER_SCHEMES = ("about", "blob", "data", "file", "filesystem", "http", "https", "javascript", "vbscript")
 
 
 def is_loopback(host: str) -> bool:
@@ -64,6 +67,33 @@ class GatewaySettings(Section):
         return bool(self.public_url or self.allowed_hosts) or not is_loopback(self.host)
 
 
+class OAuthSettings(Section):
+    enabled: bool = True
+    access_token_secs: int = Field(3600, ge=60, le=86_400)
+    idle_days: int = Field(30, ge=1, le=3650)
+    refresh_grace_secs: int = Field(0, ge=0, le=60)
+    app_schemes: Words = Field(default_factory=list)
+    # Not egress.allow_private: what is opened to the model is not thereby opened to strangers.
+    allow_private: Words = Field(default_factory=list)
+
+    @field_validator("app_schemes")
+    @classmethod
+    def _of_apps(cls, schemes: list[str]) -> list[str]:
+        if any(each in BROWSER_SCHEMES or not re.fullmatch(r"[a-z][a-z0-9+.-]*", each) for each in schemes):
+            raise ValueError('Give the schemes of apps, in lower case and with no colon, as in "myeditor"')
+        return schemes
+
+    @field_validator("allow_private")
+    @classmethod
+    def _are_hosts(cls, entries: list[str]) -> list[str]:
+        try:
+            for entry in entries:
+                HostPattern.parse(entry)
+        except ValueError:
+            raise ValueError("Give names, addresses or networks, with or without a port") from None
+        return entries
+
+
 @dataclass(frozen=True)
 class _Source:
     """What settings were made from. It has no bearing on whether two are equal."""
@@ -74,6 +104,7 @@ class _Source:
 
 class Settings(CoreSettings):
     gateway: GatewaySettings = GatewaySettings()
+    oauth: OAuthSettings = OAuthSettings()
     # Each is checked by its kind, which a plugin may define: see channels/configured.py.
     channels: dict[str, Json] = Field(default_factory=dict, repr=False)
     hooks: dict[str, HookSettings] = Field(default_factory=dict)

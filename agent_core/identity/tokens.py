@@ -17,7 +17,8 @@ from agent_core.store.store import Store
 
 AUTHENTICATE = Script(__package__, "authenticate", "quota")
 CREATE = Script(__package__, "create_token", "issue")
-REVOKE = Script(__package__, "revoke_token")
+REVOKE = Script(__package__, "revoke_token", "end_token")
+DROP_LAPSED = Script(__package__, "drop_lapsed", "end_token")
 PREFIX = "lw_"
 ID_LENGTH = 12
 
@@ -47,16 +48,21 @@ class TokenInfo:
     role: str
     scopes: list[str]
     created_at: str
+    client: str | None
 
 
 @dataclass(frozen=True)
 class Caller:
-    """The holder of a valid token. `quota_wait_secs` is above zero if the charge found no room."""
+    """The holder of a valid token. `quota_wait_secs` is above zero if the charge found no room.
+
+    For an OAuth access token, `digest` is its grant's, which outlasts it, and there is an `audience`.
+    """
 
     principal: Principal
     scopes: frozenset[Scope]
     digest: str
     quota_wait_secs: float
+    audience: str | None = None
 
 
 class Tokens:
@@ -73,8 +79,9 @@ class Tokens:
         found = await self._store.run(AUTHENTICATE, IDENTITY, digest=digest, scope=scope, charge=charge)
         if not found:
             return None
-        name, role, scopes, wait_ms = found
-        return Caller(Principal(name, Role(role)), frozenset(map(Scope, scopes)), digest, wait_ms / 1000)
+        name, role, scopes, wait_ms, row, audience = found
+        principal = Principal(name, Role(role))
+        return Caller(principal, frozenset(map(Scope, scopes)), row, wait_ms / 1000, audience or None)
 
     async def principal(self, name: str) -> Principal:
         role = await self._store.call(lambda client: client.hget(IDENTITY.key(Key.ROLES), name))
@@ -88,6 +95,7 @@ class Tokens:
         return [digest for digest, record in zip(digests, records, strict=True) if record is None]
 
     async def describe_all(self) -> list[TokenInfo]:
+        await self._store.run(DROP_LAPSED, IDENTITY)
         records = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.TOKENS)))
         roles = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.ROLES)))
         tokens = {str(digest): orjson.loads(record) for digest, record in records.items()}
@@ -98,6 +106,7 @@ class Tokens:
                 role=str(roles[token["principal"]]),
                 scopes=token["scopes"],
                 created_at=datetime.fromtimestamp(token["created_at"] // 1000, UTC).isoformat(),
+                client=token["oauth"]["label"] if "oauth" in token else None,
             )
             for digest, token in sorted(tokens.items(), key=lambda item: item[1]["created_at"])
         ]

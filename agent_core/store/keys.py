@@ -42,8 +42,8 @@ class Key(StrEnum):
     # In the identity slot.
     SCHEMA = auto()  # JSON: format, shards and the secret key's fingerprint
     ROLES = auto()  # hash: principal -> role
-    TOKENS = auto()  # hash: token digest -> JSON
-    CODES = auto()  # hash: pairing code digest -> JSON
+    TOKENS = auto()  # hash: token digest, or an OAuth grant's -> JSON
+    CODES = auto()  # by purpose, or none for devices; hash: pairing code digest -> JSON
     MISSES = auto()  # by address, or none for all; sorted set of failed pairing attempts
     LOCKOUT = auto()  # by address
     QUOTA = auto()  # by meter and principal; sorted set of recent charges
@@ -53,10 +53,7 @@ class Key(StrEnum):
     LINK = auto()  # by a link code's digest; hash
     NODES = auto()  # hash: replica -> JSON: its last report
     SECRETS = auto()  # hash: name -> JSON: its sealed value, and the hosts that it is bound to
-    OAUTH_CLIENT = auto()  # by client id; JSON: what an MCP client registered
-    OAUTH_CLIENTS = auto()  # sorted set: registered client -> when it expires
     OAUTH_CODE = auto()  # by a code's digest; JSON: what it can be traded for
-    OAUTH_GRANT = auto()  # by grant; its client, and its current tokens
     OAUTH_ACCESS = auto()  # by an access token's digest; its grant
     LOGINS = auto()  # hash: remote MCP server -> JSON: its sealed OAuth tokens
     REFRESHING = auto()  # by remote MCP server; who is renewing its tokens

@@ -10,10 +10,12 @@ from gateway.channels.configured import Configured
 from gateway.channels.layer import Channels
 from gateway.guards.call_caps import CallCaps
 from gateway.guards.flood import FloodGuard
+from gateway.guards.issuer import Issuers
 from gateway.guards.open_calls import OpenCalls
 from gateway.guards.tokens import Gate
 from gateway.hooks.settings import HookSettings
-from gateway.settings import GatewaySettings, Settings
+from gateway.oauth.documents import Documents
+from gateway.settings import GatewaySettings, OAuthSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,19 @@ class Edge:
     inbox: OwnersInbox
     channels: Channels
     hooks: Mapping[str, HookSettings]
+    oauth: OAuthSettings
+    oauth_flood: FloodGuard
+    issuers: Issuers
+    documents: Documents
 
     @classmethod
     def around(cls, runtime: Runtime, settings: Settings, channels: Mapping[str, Configured]) -> "Edge":
         runtime.turns.listed_skills = {name: frozenset(hook.skills) for name, hook in settings.hooks.items()}
+        issuers = Issuers(settings)
         return cls(
             settings=settings.gateway,
             runtime=runtime,
-            gate=Gate(runtime, settings.gateway),
+            gate=Gate(runtime, settings.gateway, issuers),
             open_calls=OpenCalls(runtime.services.tokens, runtime.hints),
             call_caps=CallCaps(settings.gateway),
             pairing_flood=FloodGuard(settings.gateway.pair_rate_limit_per_minute, "pairing attempts"),
@@ -43,4 +50,8 @@ class Edge:
             inbox=OwnersInbox(runtime.approvals, runtime.hints),
             channels=Channels(channels, runtime, settings),
             hooks=settings.hooks,
+            oauth=settings.oauth,
+            oauth_flood=FloodGuard(settings.gateway.unauthorized_rate_limit_per_minute, "OAuth requests"),
+            issuers=issuers,
+            documents=Documents(settings.oauth),
         )

@@ -73,7 +73,10 @@ def _operation(operation: Operation) -> Json:
             for p in operation.parameters
         ]
     if operation.body:
-        described["requestBody"] = {"required": True, "content": _json(operation.body)}
+        described["requestBody"] = {
+            "required": True,
+            "content": _content(operation.body, operation.body_type),
+        }
     described["responses"] = {
         str(status): _answer(status, answer) for status, answer in sorted(_answers(operation).items())
     }
@@ -81,16 +84,16 @@ def _operation(operation: Operation) -> Json:
 
 
 def _answer(status: int, answer: Answer) -> Json:
-    content = _json(answer.model) if answer.model else {}
+    content = _content(answer.model) if answer.model else {}
     if answer.text_type:
         content[answer.text_type] = {"schema": {"type": "string"}}
     described: Json = {"description": answer.meaning, "content": content}
     if status in (429, 503):
         described["headers"] = {"Retry-After": {"required": True, "schema": {"type": "integer"}}}
-    if status == 202:
+    if status in (202, 303):
         described["headers"] = {"Location": {"required": True, "schema": {"type": "string"}}}
     return described
 
 
-def _json(model: type[BaseModel]) -> Json:
-    return {"application/json": {"schema": {"$ref": REFERENCE.format(model=model.__name__)}}}
+def _content(model: type[BaseModel], media_type: str = "application/json") -> Json:
+    return {media_type: {"schema": {"$ref": REFERENCE.format(model=model.__name__)}}}

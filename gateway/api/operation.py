@@ -45,5 +45,6 @@ class Operation:
     token: Literal["none", "optional", "required"] = "none"
     parameters: Sequence[Parameter] = ()
     body: type[BaseModel] | None = None
+    body_type: str = "application/json"
     # Tells apart the operations that share an endpoint.
     suffix: str | None = None

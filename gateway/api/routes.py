@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from gateway.api import approvals, channels, health, hooks, pair, turns, webhook
 from gateway.api.edge import Edge
+from gateway.api.oauth import consent, discovery, tokens
 from gateway.api.operation import Operation
 
 PROBES = health.OPERATIONS
@@ -20,6 +21,9 @@ OPERATIONS = [
     *approvals.OPERATIONS,
     *channels.OPERATIONS,
     *hooks.OPERATIONS,
+    *discovery.OPERATIONS,
+    *consent.OPERATIONS,
+    *tokens.OPERATIONS,
 ]
 
 

@@ -2,12 +2,12 @@
 
 import secrets
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from agent_core.errors import InvalidInput
-from agent_core.identity.principals import FIRST_OWNER, Grant
+from agent_core.identity.principals import FIRST_OWNER, Grant, Scope
 from agent_core.text import well_formed
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
 from gateway.cli.tokens import role_note
@@ -21,27 +21,39 @@ app = typer.Typer()
 @app.callback(invoke_without_command=True)
 def pair(
     context: typer.Context,
-    principal: Annotated[str | None, typer.Option(help="Whose device it is. Default: owner.")] = None,
+    principal: Annotated[
+        str | None, typer.Option(help="Whose device or client it is. Default: owner.")
+    ] = None,
     role: RoleOption = None,
     scope: ScopeOption = None,
+    purpose: Annotated[
+        Literal["device", "oauth"] | None,
+        typer.Option("--for", help="With oauth, a code for an MCP client's consent page. Default: device."),
+    ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Make a code that a device trades for a token at POST /pair, or deal with people in chats."""
+    """Make a code that gets a device or an MCP client its token, or deal with people in chats."""
     from agent_core.identity.pairing import CODE_SECS
 
     with command(context, config, as_json) as invocation:
         if context.invoked_subcommand:
-            if principal or role or scope:
+            if principal or role or scope or purpose:
                 raise InvalidInput(f"Options of `{context.invoked_subcommand}` go after that word.")
             context.obj = invocation
             return
-        grant = Grant.of(FIRST_OWNER if principal is None else principal, role, scope or ())
-        code = invocation.with_services(lambda services: services.pairing.open(grant))
+        name = FIRST_OWNER if principal is None else principal
+        if purpose == "oauth":
+            grant = Grant.of(name, role, scope or [Scope.MCP])
+            code = invocation.with_services(lambda services: services.pairing.open_for_oauth(grant))
+            use = "Enter it on the page that your MCP client opens, and give it to nobody else."
+        else:
+            grant = Grant.of(name, role, scope or ())
+            code = invocation.with_services(lambda services: services.pairing.open(grant))
+            use = "Send it to POST /pair in the header X-Pairing-Code."
         invocation.show(
             {"code": code, "expires_in": CODE_SECS},
-            f"Pairing code for {grant.principal}: {code} (one use, ten minutes)\n"
-            "Send it to POST /pair in the header X-Pairing-Code." + role_note(grant),
+            f"Pairing code for {grant.principal}: {code} (one use, ten minutes)\n{use}{role_note(grant)}",
         )
 
 

@@ -32,7 +32,7 @@ def create(
 
 @app.command("list")
 def list_tokens(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
-    """List the tokens' ids, principals, roles and scopes."""
+    """List the tokens' ids, principals, roles and scopes, and the client of each OAuth grant."""
     with command(context, config, as_json) as invocation:
         tokens = invocation.with_services(lambda services: services.tokens.describe_all())
         invocation.show_rows(

@@ -11,16 +11,18 @@ from agent_core.errors import LanewayError, RateLimited, Unauthorized
 from agent_core.telemetry.metrics import Metrics
 from gateway.errors import error_response
 from gateway.guards.flood import FloodGuard
+from gateway.guards.issuer import Issuers
 
 HEADERS = {b"cache-control": b"no-store", b"x-content-type-options": b"nosniff"}
 log = structlog.get_logger()
 
 
 class Refusals:
-    def __init__(self, app: ASGIApp, metrics: Metrics, strangers: FloodGuard) -> None:
+    def __init__(self, app: ASGIApp, metrics: Metrics, strangers: FloodGuard, issuers: Issuers) -> None:
         self._app = app
         self._metrics = metrics
         self._strangers = strangers
+        self._issuers = issuers
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began = time.monotonic()
@@ -47,7 +49,8 @@ class Refusals:
         self._metrics.refusals.labels(refusal.code).inc()
         log.debug("request_refused", route=_route(scope), code=refusal.code)
         if not started:
-            await error_response(refusal)(scope, receive, observe)
+            challenge = self._issuers.challenge(HTTPConnection(scope), refusal)
+            await error_response(refusal, challenge)(scope, receive, observe)
         return None
 
     def _escalate(self, error: LanewayError, scope: Scope) -> LanewayError:

@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 
 from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Reply
-from agent_core.errors import Forbidden, LanewayError, StoreUnavailable, TryLater, Unauthorized
+from agent_core.errors import LanewayError, StoreUnavailable, TryLater, Unauthorized
 from agent_core.identity.principals import Principal, Role, Scope
 from agent_core.identity.quota import Charge
 from agent_core.identity.tokens import Caller, digest_of
@@ -19,6 +19,8 @@ from agent_core.runtime import Runtime
 from agent_core.store.keys import address
 from agent_core.turn import chat
 from agent_core.turn.inbound import Inbound
+from gateway.errors import MissingScope
+from gateway.guards.issuer import Issuers
 from gateway.guards.quota import MessageQuota, record_refusal
 from gateway.settings import GatewaySettings
 
@@ -39,22 +41,24 @@ def is_secret(given: str, secret: SecretStr) -> bool:
 
 
 class Gate:
-    def __init__(self, runtime: Runtime, settings: GatewaySettings) -> None:
+    def __init__(self, runtime: Runtime, settings: GatewaySettings, issuers: Issuers) -> None:
         self._runtime = runtime
         self._settings = settings
+        self._issuers = issuers
         self.quota = MessageQuota(settings.webhook_rate_limit_per_minute)
 
-    async def identify(
-        self, digest: str, charge_if: Scope = Scope.CHAT, charge: Charge | None = None
-    ) -> Caller:
-        if (caller := await self._runtime.services.tokens.authenticate(digest, charge_if, charge)) is None:
-            raise Unauthorized("The token is unknown or has been revoked.")
+    async def identify(self, digest: str, door: Scope = Scope.CHAT, charge: Charge | None = None) -> Caller:
+        """`door` is the scope that the route belongs to, which this does not ask the token to have."""
+        if (caller := await self._runtime.services.tokens.authenticate(digest, door, charge)) is None:
+            raise Unauthorized("The token is unknown, has expired or has been revoked.")
+        if caller.audience and not (door is Scope.MCP and self._issuers.honours(caller.audience)):
+            raise Unauthorized("An OAuth token is good only for the /mcp that it was issued for.")
         return caller
 
     async def authorize(self, digest: str, scope: Scope, charge: Charge | None = None) -> Caller:
         caller = await self.identify(digest, scope, charge)
         if scope not in caller.scopes:
-            raise Forbidden(f"This token lacks the scope `{scope}`.", code="missing_scope")
+            raise MissingScope(f"This token lacks the scope `{scope}`.")
         return caller
 
     async def send(self, digest: str, scope: Scope, message: Inbound) -> tuple[Caller, Submission]:

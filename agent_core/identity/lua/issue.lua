@@ -1,4 +1,4 @@
--- Stores a token, and its principal if that is new.
+-- Stores a token, and its principal if that is new. Returns the token's record.
 local function issue(digest, grant)
   if grant.role ~= cjson.null then
     call('HSET', key.roles(), grant.principal, grant.role)
@@ -7,4 +7,5 @@ local function issue(digest, grant)
   end
   local token = {v = 1, principal = grant.principal, scopes = grant.scopes, created_at = now}
   call('HSETNX', key.tokens(), digest, cjson.encode(token))
+  return token
 end

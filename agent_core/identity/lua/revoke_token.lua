@@ -1,3 +1,2 @@
 #!lua flags=allow-oom
-call('HDEL', key.tokens(), args.digest)
-call('PUBLISH', channel.revoked(), args.digest)
+end_token(args.digest)

@@ -20,7 +20,7 @@ def test_every_route_needs_a_token_on_loopback_too(shared, authorization):
     ):
         reply = shared.replicas[0].http.request(method, path, headers=headers, content=b"{broken")
         assert (reply.status_code, reply.json()["code"]) == (401, "unauthorized")
-        assert reply.headers["WWW-Authenticate"] == "Bearer"
+        assert reply.headers["WWW-Authenticate"].split()[0] == "Bearer"
 
 
 def test_a_token_opens_only_its_scopes(shared, user):
