@@ -9,7 +9,9 @@ from itertools import count
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.shared.subscriptions import ResourcesListChanged
 
+from tests.standins.openai_server import Pause, after, say
 from tests.standins.platform_server import BAD_GATEWAY_PAGE
 from tests.support.balancer import Balancer
 from tests.support.deployment import LANEWAY, clean_environment
@@ -220,6 +222,32 @@ def test_the_official_client_calls_tools_on_two_replicas(shared, balancer, user,
         with_sdk_client(balancer.url, user.token, mode, work).structured_content["response"]
         == "echo: over stdio"
     )
+
+
+@pytest.mark.parametrize("modern", [False, True], ids=["old", "new"])
+def test_progress_arrives_while_the_turn_is_still_going(bridge, model, modern):
+    model.on("take your time", after(pause := Pause(), say("at last")))
+    chat = {"name": "agent_chat", "arguments": {"message": "take your time"}, "_meta": {"progressToken": "p"}}
+    request_id = bridge.send("tools/call", modern, **chat)
+    reply = bridge.read()
+    assert (reply["method"], reply["params"]["progressToken"]) == ("notifications/progress", "p")
+    pause.reached()
+    pause.release()
+    while "method" in reply:
+        reply = bridge.read()
+    assert (reply["id"], reply["result"]["structuredContent"]["response"]) == (request_id, "at last")
+
+
+@pytest.mark.slow
+def test_the_official_client_hears_of_a_change_made_on_the_other_replica(balancer, user):
+    async def work(client):
+        await client.list_tools()
+        async with client.listen(resources_list_changed=True) as notices:
+            await client.call_tool("memory_store", {"text": "Something new"})
+            assert balancer.served[-1] is not balancer.served[-2]
+            return await anext(notices)
+
+    assert with_sdk_client(balancer.url, user.token, "auto", work) == ResourcesListChanged()
 
 
 @pytest.mark.parametrize("version", ["2025-03-26", "2025-06-18", "2025-11-25"])
