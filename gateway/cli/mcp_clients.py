@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from yarl import URL
 
 DEFAULT_TOKEN_FILE = "mcp-token"
+# A gateway with default settings may hold a call for 320 seconds, and then has a better answer than ours.
+DEFAULT_SILENCE_SECS = 330
 
 app = typer.Typer()
 
@@ -29,7 +31,7 @@ def stdio(
     ] = None,
     timeout: Annotated[
         float, typer.Option(min=0.1, max=86_400, help="Seconds of silence after which a request fails.")
-    ] = 300,
+    ] = DEFAULT_SILENCE_SECS,
     config: ConfigOption = None,
 ) -> None:
     """Pass MCP between standard input and output and a running gateway."""
