@@ -1638,7 +1638,7 @@ components:
           - type: string
           - type: 'null'
           default: null
-          description: Why a channel is down.
+          description: Why a channel or an MCP server is down.
           title: Error
       required:
       - status

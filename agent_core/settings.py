@@ -9,6 +9,7 @@ from agent_core.lanes.settings import LaneSettings
 from agent_core.media.settings import MediaSettings, TranscriptionSettings
 from agent_core.memory.notes import MemorySettings
 from agent_core.providers.settings import ChosenProvider, ProviderSettings, provider_from_environment
+from agent_core.remotes.settings import McpSettings
 from agent_core.sandbox.settings import SandboxSettings
 from agent_core.sessions.history import SessionSettings
 from agent_core.skills.settings import AuditSettings, AutonomySettings, RolesSettings, SkillSettings
@@ -34,6 +35,7 @@ class CoreSettings(Section):
     sandbox: SandboxSettings = SandboxSettings()
     egress: EgressSettings = EgressSettings()
     web: WebSettings = WebSettings()
+    mcp: McpSettings = McpSettings()
     memory: MemorySettings = MemorySettings()
     media: MediaSettings = MediaSettings()
     transcription: TranscriptionSettings = TranscriptionSettings()

@@ -1,13 +1,16 @@
 """Background tasks that have an owner, so that none is lost or fails in silence."""
 
 import asyncio
+import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 import structlog
 
 T = TypeVar("T")
+_importing = threading.Lock()
 log = structlog.get_logger()
 
 
@@ -55,3 +58,13 @@ async def wait_for_event(event: asyncio.Event, secs: float) -> bool:
         async with asyncio.timeout(secs):
             await event.wait()
     return event.is_set()
+
+
+async def import_apart(module: str) -> None:
+    """Off the loop, and one at a time: two threads that enter one package by different modules can fail."""
+
+    def in_turn() -> None:
+        with _importing:
+            import_module(module)
+
+    await asyncio.to_thread(in_turn)

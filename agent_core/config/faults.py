@@ -69,6 +69,10 @@ def _suggest(path: tuple[str, ...], model: type[Section]) -> str:
         for key in known
         if len(key) == len(path) and all(a in (b, ANY_NAME) for a, b in zip(key, table, strict=False))
     ]
+    # As other programs spell a table, such as mcpServers.
+    run_together = "".join(path).replace("_", "").lower()
+    if tables := [key for key in known if len(key) > len(path) and "".join(key) == run_together]:
+        return f"Did you mean {'.'.join(tables[0])}?"
     if elsewhere := [".".join(key) for key in known if key[-1] == typed]:
         return f"Did you mean {' or '.join(elsewhere)}?"
     if close := get_close_matches(typed.lower(), siblings, n=1):

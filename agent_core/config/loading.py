@@ -18,6 +18,11 @@ from agent_core.text import Json
 S = TypeVar("S", bound=Section)
 PREFIX = "LANEWAY_"
 MAX_FILE_BYTES = 1024 * 1024
+PASTED_JSON = re.compile(r'"(mcpServers|command|args|url|env|headers)" ?:|(env|headers) ?= ?\{ ?"[\w-]+" ?:')
+JSON_FIX = (
+    "Part of it is JSON, as other MCP clients take. Write a table [mcp.servers.NAME] for each server, "
+    'with lines such as command = "npx", args = ["-y", "a-package"] and env = { NAME = "value" }.'
+)
 
 
 def find_home() -> Path:
@@ -34,7 +39,7 @@ def read_values(model: type[Section], home: Path, file: Path | None, flags: Mapp
     values = _read_toml(file or default_file) if file or default_file.exists() else {}
     for name, text in os.environ.items():
         if name.startswith(PREFIX) and "__" in name:
-            _override(values, name.removeprefix(PREFIX).lower().split("__"), text)
+            _override(values, _path_of(name), text)
         # Kubernetes gives each service a variable such as LANEWAY_GATEWAY_PORT=tcp://...
         elif name.startswith(PREFIX) and not text.startswith("tcp://"):
             _refuse_single_underscores(name, model)
@@ -49,6 +54,14 @@ def validated(model: type[S], values: Json, table: str | None = None, **context:
         return model.model_validate(values, context=context)
     except ValidationError as error:
         raise explain(error, model, table) from None
+
+
+def _path_of(variable: str) -> list[str]:
+    """A key of an `env` table is itself a variable's name, and keeps its case."""
+    path, mark, inner = variable.removeprefix(PREFIX).partition("__ENV__")
+    if mark and path.count("__") == 2:
+        return [*path.lower().split("__"), "env", inner]
+    return variable.removeprefix(PREFIX).lower().split("__")
 
 
 def _refuse_single_underscores(name: str, model: type[Section]) -> None:
@@ -74,10 +87,13 @@ def _read_text(file: Path) -> str:
 
 
 def _read_toml(file: Path) -> Json:
+    text = _read_text(file)
     try:
-        return tomllib.loads(_read_text(file))
+        return tomllib.loads(text)
     except ValueError as error:
         fix = 'Write key = "value", with straight quotes around text.'
+        if PASTED_JSON.search(text):
+            fix = JSON_FIX
         raise ConfigError(Fault(str(file), f"It is not valid TOML: {error}. {fix}")) from None
     except RecursionError:
         raise ConfigError(Fault(str(file), "It is nested too deeply.")) from None
@@ -101,7 +117,7 @@ def _export_dotenv(file: Path) -> None:
 
 def _override(table: Json, path: Sequence[str], value: object) -> None:
     # Variable names carry no case, so LANEWAY_PROVIDERS__MAIN__ must also find [providers.Main].
-    key = next((key for key in table if key.lower() == path[0]), path[0])
+    key = next((key for key in table if key.lower() == path[0].lower()), path[0])
     if len(path) == 1:
         table[key] = value
     elif isinstance(table.setdefault(key, {}), dict):

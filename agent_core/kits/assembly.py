@@ -8,17 +8,16 @@ import structlog
 
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import load_plugins
-from agent_core.kits import instructions, web, workspace
+from agent_core.kits import instructions, remotes, web, workspace
 from agent_core.kits.parts import Parts
 from agent_core.memory.skills import memory_skills
 from agent_core.settings import CoreSettings
 from agent_core.skills.audit import Audit
 from agent_core.skills.breakers import Breakers
 from agent_core.skills.catalogue import LOADER, Catalogue
-from agent_core.skills.changes import RemoteKit
 from agent_core.skills.plugins import plugin_skills
 from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import Kit
+from agent_core.skills.protocol import SERVER_MARK, Kit, server_of
 from agent_core.skills.toolbox import Toolbox
 from agent_core.skills.watchers import Watchers
 from agent_core.tasks import Tasks
@@ -34,7 +33,12 @@ def find_plugin_skills(
 ) -> tuple[Kit, list[Fault]]:
     """Also a fault for each unknown skill in the settings' lists, and in `other_lists` by their keys."""
     skills, faults = plugin_skills(home, [*BUILT_IN_NAMES, "agent_chat", "turn_wait", LOADER])
-    known = [*BUILT_IN_NAMES, *skills]
+    for name in [name for name in skills if server_of(name) in settings.mcp.servers]:
+        del skills[name]
+        faults.append(
+            Fault(f"mcp.servers.{server_of(name)}", f"A plugin's skill is called {name}. Rename one.")
+        )
+    known = [*BUILT_IN_NAMES, *skills, *(f"{server}{SERVER_MARK}TOOL" for server in settings.mcp.servers)]
     lists = {
         "roles.member.skills": settings.roles.member.skills,
         "autonomy.auto_approve": settings.autonomy.auto_approve,
@@ -43,7 +47,7 @@ def find_plugin_skills(
     }
     for key, names in lists.items():
         for name in names:
-            if name not in known:
+            if name not in known and not remotes.may_name(settings.mcp, name):
                 faults.append(Fault(key, f"No skill is called {name}. There are: {', '.join(known)}."))
     return skills, faults
 
@@ -66,10 +70,13 @@ async def open_toolbox(parts: Parts, watchers: Watchers, metrics: Metrics) -> As
     async with AsyncExitStack() as stack:
         stack.push_async_callback(late_notes.cancel)
         kits = [await stack.enter_async_context(family.open_kit(parts)) for family in FAMILIES]
+        remote = await stack.enter_async_context(
+            remotes.open_kit(settings, services, parts.hints, parts.changes)
+        )
+        for name, state in remote.servers.items():
+            metrics.mcp_server_up.labels(name).set_function(state.is_up)
         yield Toolbox(
-            Catalogue(
-                [memory, *kits], added, RemoteKit(), parts.changes, policy, settings.skills.max_schemas
-            ),
+            Catalogue([memory, *kits], added, remote, parts.changes, policy, settings.skills.max_schemas),
             policy,
             watchers,
             Breakers(services.store, settings.skills),

@@ -1,8 +1,10 @@
 """Removes secrets from text on its way to a log, a transcript, a model or a caller."""
 
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import chain
 from urllib.parse import unquote
 
 from agent_core.safety.masking import MASK, mask
@@ -18,11 +20,12 @@ FORMER_VALUES_KEPT = 50
 
 
 class Redactor:
-    """Any thread may call it, while one at a time teaches it."""
+    """Any thread may call it, or teach it."""
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._lasting = set(secrets)
-        self._stored: list[str] = []
+        self._stored: dict[str, list[str]] = {}
+        self._learning = threading.Lock()
         self._known = KnownSecrets(self._lasting)
 
     def __call__(self, text: str) -> str:
@@ -52,18 +55,23 @@ class Redactor:
 
     def add(self, secrets: Iterable[str]) -> None:
         """For as long as the process lives."""
-        if new := set(secrets) - self._lasting:
-            self._lasting |= new
-            self._known = KnownSecrets([*self._lasting, *self._stored])
+        with self._learning:
+            if new := set(secrets) - self._lasting:
+                self._lasting |= new
+                self._learn()
 
-    def track(self, secrets: Iterable[str]) -> None:
-        """What the store holds now. A value that was just replaced may still work, and so stays known."""
+    def track(self, secrets: Iterable[str], source: str = "") -> None:
+        """What `source` holds now. A value that was just replaced may still work, and so stays known."""
         current = set(secrets)
-        former = [value for value in self._stored if value not in current]
-        stored = [*current, *former[:FORMER_VALUES_KEPT]]
-        if set(stored) != set(self._stored):
-            self._known = KnownSecrets([*self._lasting, *stored])
-        self._stored = stored
+        with self._learning:
+            before = self._stored.get(source, [])
+            former = [value for value in before if value not in current]
+            self._stored[source] = [*current, *former[:FORMER_VALUES_KEPT]]
+            if set(self._stored[source]) != set(before):
+                self._learn()
+
+    def _learn(self) -> None:
+        self._known = KnownSecrets([*self._lasting, *chain(*self._stored.values())])
 
 
 def _outside_placeholders(text: str, spans: list[Span]) -> list[Span]:

@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from difflib import get_close_matches
 from heapq import nlargest
@@ -12,7 +13,7 @@ from agent_core.sessions.transcript import Entry
 from agent_core.skills.changes import Changes, RemoteKit
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import Kit, Skill, SkillContext, SkillError
+from agent_core.skills.protocol import SERVER_MARK, Kit, Skill, SkillContext, SkillError, server_of
 from agent_core.text import shorten
 
 LOADER = "load_tools"
@@ -31,6 +32,7 @@ class Catalogue:
         policy: Policy,
         max_schemas: int,
     ) -> None:
+        self.servers = remote.servers
         self._kits = [*built_in, added, remote.skills]
         self._built_in = built_in
         self._remote = remote
@@ -44,7 +46,7 @@ class Catalogue:
 
     def usable_by(self, principal: Principal) -> list[Skill]:
         skills = (skill for kit in self._kits for skill in kit.values())
-        return [skill for skill in skills if self._policy.may_use(principal, skill)]
+        return [skill for skill in skills if self._policy.may_use(principal, skill.name)]
 
     def served_to(self, principal: Principal) -> list[Skill]:
         """What an MCP client of this principal's may call."""
@@ -54,9 +56,15 @@ class Catalogue:
         """The skill that MCP clients know by this name, whether or not a given one may use it."""
         return None if name in self._remote.unserved else self._named(name)
 
-    async def settled(self) -> None:
-        """Just after the start, waits a bounded time for the remote servers' tools."""
-        if (contact := self._remote.first_contact) and not contact.done():
+    async def settled(self, name: str | None = None) -> None:
+        """Just after the start, waits a short while for the remote servers' tools.
+
+        Given a skill's name, it waits for that one's server alone, for as long as that may take to connect.
+        """
+        if name is not None:
+            if state := self.servers.get(server_of(name)):
+                await state.tried.wait()
+        elif (contact := self._remote.first_contact) and not contact.done():
             await asyncio.wait([contact])
 
     def on_change(self, callback: Callable[[], None]) -> None:
@@ -68,11 +76,14 @@ class Catalogue:
         if name == LOADER:
             return self._loader if self._split(principal)[1] else None
         skill = self._named(name)
-        return skill if skill and self._policy.may_use(principal, skill) else None
+        return skill if skill and self._policy.may_use(principal, name) else None
 
     def explain_absence(self, principal: Principal, name: str) -> str:
         """Models often write read_file for file_read."""
         name = shorten(name, 64)
+        state = self.servers.get(server_of(name))
+        if state and state.status != "ok" and self._policy.may_use(principal, name):
+            return f"The MCP server {server_of(name)} is not connected, so the call was not made."
         known = {"_".join(sorted(_words(skill.name))): skill.name for skill in self.usable_by(principal)}
         close = get_close_matches("_".join(sorted(_words(name))), known, n=1, cutoff=0.8)
         hint = f" Did you mean {known[close[0]]}?" if close else ""
@@ -87,10 +98,20 @@ class Catalogue:
         if not deferred:
             return at_hand
         loader = copy(self._loader)
-        loader.description += f" There are: {shorten(', '.join(deferred), MAX_INDEX_CHARS)}"
+        loader.description += f" There are: {self._index_of(deferred)}"
         latest = dict.fromkeys(name for name in reversed([*_names_met(entries)]) if name in deferred)
         loaded = {*[*latest][: max(self._max_schemas, LOADED_AT_ONCE)]}
         return [*at_hand, loader, *(skill for name, skill in deferred.items() if name in loaded)]
+
+    def _index_of(self, names: Collection[str]) -> str:
+        """Where all do not fit, the servers with most tools are only counted, so that none goes unnamed."""
+        counts = Counter(server_of(name) for name in names if name in self._remote.skills)
+        index = list(names)
+        for server, count in counts.most_common():
+            if len(", ".join(index)) > MAX_INDEX_CHARS:
+                others = (name for name in index if server_of(name) != server)
+                index = [f"{server}{SERVER_MARK}* ({count} tools, by keyword)", *others]
+        return shorten(", ".join(index), MAX_INDEX_CHARS)
 
     def _named(self, name: str) -> Skill | None:
         return next((kit[name] for kit in self._kits if name in kit), None)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import structlog
 
@@ -29,9 +30,23 @@ class Changes:
 
 
 @dataclass
+class ServerState:
+    """`error` and `notes` are for the operator. `tried` is set after the first attempt to connect."""
+
+    status: Literal["ok", "starting", "down"] = "starting"
+    error: str | None = None
+    notes: list[str] = field(default_factory=list)
+    tried: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def is_up(self) -> bool:
+        return self.status == "ok"
+
+
+@dataclass
 class RemoteKit:
     """The tools of others' servers. `first_contact` ends when each has been tried once, or time is up."""
 
     skills: Kit = field(default_factory=dict)
     unserved: set[str] = field(default_factory=set)
+    servers: dict[str, ServerState] = field(default_factory=dict)
     first_contact: asyncio.Task[None] | None = None

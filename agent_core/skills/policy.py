@@ -1,11 +1,12 @@
 """Who may use which skill, and which calls run without asking."""
 
 import math
+from collections.abc import Container
 from enum import Enum, auto
 
 from agent_core.identity.principals import Principal, Role
 from agent_core.identity.quota import Charge, Quotas
-from agent_core.skills.protocol import Effect, Skill, SkillContext, SkillError
+from agent_core.skills.protocol import SERVER_MARK, Effect, SkillContext, SkillError, server_of
 from agent_core.skills.settings import AutonomySettings
 
 
@@ -30,10 +31,10 @@ class Policy:
         self._member_skills = member_skills
         self._quotas = quotas
 
-    def may_use(self, principal: Principal, skill: Skill) -> bool:
+    def may_use(self, principal: Principal, name: str) -> bool:
         if principal.only is not None:
-            return skill.name in principal.only
-        return principal.role is Role.OWNER or skill.name in self._member_skills
+            return _is_listed(name, principal.only)
+        return principal.role is Role.OWNER or _is_listed(name, self._member_skills)
 
     async def rule(self, name: str, effect: Effect, context: SkillContext) -> Ruling:
         """Raises Refused."""
@@ -41,10 +42,10 @@ class Policy:
         if effect != "read" and autonomy.level == "readonly":
             raise Refused(f"{name} was refused: it changes things, and the autonomy level is readonly.")
         ruling = Ruling.ALLOWED
-        if name in autonomy.always_ask:
+        if _is_listed(name, autonomy.always_ask):
             ruling = Ruling.ASK_EACH_TIME
         elif effect == "external" and autonomy.level == "supervised":
-            ruling = Ruling.AUTO_APPROVED if name in autonomy.auto_approve else Ruling.ASK
+            ruling = Ruling.AUTO_APPROVED if _is_listed(name, autonomy.auto_approve) else Ruling.ASK
         # Before the answer is known, so that the limit also bounds how often owners are asked.
         if (limit := autonomy.max_actions_per_hour) and (
             effect == "external" or ruling is not Ruling.ALLOWED
@@ -56,3 +57,8 @@ class Policy:
                     f"There is room again in {math.ceil(wait_secs / 60)} minutes."
                 )
         return ruling
+
+
+def _is_listed(name: str, names: Container[str]) -> bool:
+    """SERVER__* stands for all the tools of a remote server."""
+    return name in names or (SERVER_MARK in name and f"{server_of(name)}{SERVER_MARK}*" in names)

@@ -8,6 +8,8 @@ from agent_core.identity.principals import Role
 from agent_core.text import Json
 
 Effect = Literal["read", "local", "external"]
+# Between a remote server's name and its tool's.
+SERVER_MARK = "__"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,3 +84,9 @@ Kit = dict[str, Skill]
 
 def kit_of(*skills: Skill) -> Kit:
     return {skill.name: skill for skill in skills}
+
+
+def server_of(name: str) -> str:
+    """The remote server that a skill of this name would come from, or ""."""
+    server, mark, _ = name.partition(SERVER_MARK)
+    return server if mark else ""

@@ -49,6 +49,7 @@ class Metrics:
 
         self.skill_calls = counter("skill_calls_total", "Skill calls.", "skill", "outcome")
         self.skill_seconds = seconds("skill_duration", "Time of one skill call.", "skill")
+        self.mcp_server_up = gauge("mcp_server_up", "1 while a remote MCP server is connected.", "server")
 
         self.channel_up = gauge("channel_up", "1 while a replica's listener reports no fault.", "channel")
         self.listener_restarts = counter("listener_restarts_total", "Listeners that failed.", "channel")

@@ -91,6 +91,7 @@ class ToolLoop:
 
     async def _ask(self, entries: list[Entry], *, with_tools: bool) -> ModelStep:
         catalogue = self._calls.catalogue
+        await catalogue.settled()
         system = "\n\n".join([self._agent.system_prompt, *catalogue.briefings(self._principal)])
         had_photos = self._media.with_photos
         self._companion.clear()

@@ -9,17 +9,19 @@ from agent_core.store.keys import IDENTITY
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 from agent_core.text import to_json
+from agent_core.vault.logins import RENEWAL_SECS, record_name
 from agent_core.vault.records import Record
 from agent_core.vault.vault import read_stored
 
 ROTATE = Script(__package__, "rotate", "sealed")
+READ_LOGINS = Script(__package__, "read_logins")
 MAX_TRIES = 50
 REWRITE_SECS = 120
 REPLACED = "Another rotation has just replaced the secret key. This one changed nothing."
 
 
 async def rotate(store: Store, old: SecretKey, new: SecretKey) -> int:
-    """Reseals every secret and changes the fingerprint, in one step. Returns the number of secrets."""
+    """Reseals secrets and logins and changes the fingerprint, in one step. Returns the number of secrets."""
     for _ in range(MAX_TRIES):
         fingerprint, stored = await read_stored(store)
         if fingerprint != old.fingerprint:
@@ -28,24 +30,32 @@ async def rotate(store: Store, old: SecretKey, new: SecretKey) -> int:
             {"name": name, "before": before, "after": _resealed(Record.parse(name, before), old, new)}
             for name, before in stored.items()
         ]
+        fields = await store.run(READ_LOGINS, IDENTITY)
+        logins = [
+            {"name": name, "before": before, "after": _resealed_login(name, before, old, new)}
+            for name, before in zip(fields[::2], fields[1::2], strict=True)
+        ]
 
-        if await _swap(store, records, old, new) == "rotated":
+        verdict = await _swap(store, old, new, records=records, logins=logins)
+        if verdict == "rotated":
             return len(records)
+        if verdict == "renewing":
+            await asyncio.sleep(1.2 * RENEWAL_SECS / MAX_TRIES)
     raise Unavailable(
         "The secrets kept changing, so the key was not replaced. Run this again.", retry_after=1
     )
 
 
-async def _swap(store: Store, records: list[dict[str, str]], old: SecretKey, new: SecretKey) -> str:
+async def _swap(store: Store, old: SecretKey, new: SecretKey, **resealed: list[dict[str, str]]) -> str:
     try:
         return str(
             await store.run(
                 ROTATE,
                 IDENTITY,
                 replicated=True,
-                records=records,
                 fingerprint=old.fingerprint,
                 new_fingerprint=new.fingerprint,
+                **resealed,
             )
         )
     except StoreUnavailable as error:
@@ -60,6 +70,12 @@ def _resealed(record: Record, old: SecretKey, new: SecretKey) -> str:
             "Set that secret again, or remove it."
         )
     return to_json(record.holding(value, new))
+
+
+def _resealed_login(server: str, stored: str, old: SecretKey, new: SecretKey) -> str:
+    """One that does not open holds nothing up, since logging in again replaces it."""
+    record = Record.parse(record_name(server), stored)
+    return stored if (value := record.open(old)) is None else to_json(record.holding(value, new))
 
 
 async def rewrite_redis_files(store: Store) -> bool:

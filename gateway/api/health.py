@@ -18,7 +18,7 @@ from gateway.guards.tokens import bearer_token, is_secret
 
 class Component(BaseModel):
     status: Literal["ok", "starting", "down", "not_configured"]
-    error: str | None = Field(None, description="Why a channel is down.")
+    error: str | None = Field(None, description="Why a channel or an MCP server is down.")
 
 
 class RuntimeHealth(BaseModel):
@@ -45,6 +45,8 @@ async def health(edge: Edge, request: Request) -> Response:
     }
     for name, state in edge.vitals.channels.items():
         components[f"channel:{name}"] = Component(status=state.status, error=state.error)
+    for name, server in edge.runtime.toolbox.catalogue.servers.items():
+        components[f"mcp:{name}"] = Component(status=server.status, error=server.error)
     runtime = RuntimeHealth(uptime_seconds=int(time.monotonic() - edge.vitals.started), components=components)
     return json_response(
         Health(status="ok", paired=edge.vitals.paired, runtime=runtime).model_dump(exclude_none=True)

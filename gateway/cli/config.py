@@ -37,7 +37,7 @@ def _summary(invocation: Invocation) -> str:
 
 
 def _find_faults(invocation: Invocation) -> list[Fault]:
-    from agent_core.kits import web, workspace
+    from agent_core.kits import remotes, web, workspace
     from agent_core.kits.assembly import find_plugin_skills
     from agent_core.memory.embedder import choose_embedder
     from agent_core.providers.kinds import plugged_in_provider
@@ -64,7 +64,7 @@ def _find_faults(invocation: Invocation) -> list[Fault]:
             step()
         except ConfigError as error:
             faults += error.faults
-    faults += [*workspace.check(settings, home), *web.check(settings, home)]
+    faults += [*workspace.check(settings, home), *web.check(settings, home), *remotes.check(settings)]
     listed = {f"hooks.{name}.skills": hook.skills for name, hook in settings.hooks.items()}
     stopping = {fault.key for fault in faults}
     faults += [fault for fault in find_plugin_skills(settings, home, listed)[1] if fault.key not in stopping]

@@ -3,6 +3,7 @@ import re
 
 from agent_core.config.section import Section
 from agent_core.providers.settings import ProviderSettings
+from agent_core.remotes.settings import ServerSettings
 from gateway.settings import Settings
 from tests.support.deployment import ROOT
 
@@ -13,12 +14,14 @@ def defaults(section, prefix=""):
             yield from defaults(value, f"{prefix}{name}.")
         elif name == "providers":
             yield from defaults(ProviderSettings.model_construct(), "providers.NAME.")
+        elif name == "servers":
+            yield from defaults(ServerSettings.model_construct(), "mcp.servers.NAME.")
         elif name not in ("channels", "hooks"):  # these have pages, and tests, of their own
             yield prefix + name, None if name == "system_prompt" else value
 
 
 def test_the_manual_gives_every_setting_with_its_default():
-    pages = ("configuration", "workspace", "web")
+    pages = ("configuration", "workspace", "web", "mcp-servers")
     manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
     rows = re.findall(r"^\| `(\w+\.[\w.]+)` \| ?`?([^`|]*)`? \|", manual, re.MULTILINE)
     assert {key: json.loads(default or "null") for key, default in rows} == dict(defaults(Settings()))

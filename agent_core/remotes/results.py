@@ -1,0 +1,63 @@
+"""What a remote tool answered, as what a skill returns."""
+
+import base64
+import re
+from contextlib import suppress
+
+from mcp import types
+from pydantic_core import from_json, to_json
+
+from agent_core.skills.protocol import Attachment, Returned, SkillError
+
+MAX_ATTACHMENTS = 16
+MEDIA_TYPE = re.compile(r"[a-z0-9][a-z0-9.+-]{0,63}/[a-z0-9][a-z0-9.+-]{0,127}")
+
+
+def as_returned(result: types.CallToolResult, *, has_schema: bool) -> Returned:
+    parts = list(map(_part, result.content))
+    text = "\n".join(part for part in parts if isinstance(part, str))
+    data = result.structured_content
+    if result.is_error:
+        raise SkillError(text or (_as_json(data) if data else "The tool failed, and did not say why."))
+    attachments = tuple(part for part in parts if isinstance(part, Attachment))
+    kept = attachments[:MAX_ATTACHMENTS]
+    # Beside data that was not promised, the text may say more than the data does.
+    if data is not None and (has_schema or not text or _spells(text, data)):
+        return Returned(_as_json(data), is_json=True, attachments=kept)
+    if left_out := len(attachments) - len(kept):
+        text += f"\n[{left_out} more attachments were left out.]"
+    return Returned(text if text or kept else "Done.", attachments=kept)
+
+
+def _as_json(data: object) -> str:
+    return to_json(data, inf_nan_mode="null").decode()
+
+
+def _spells(text: str, data: object) -> bool:
+    with suppress(ValueError):
+        return bool(from_json(text) == data)
+    return False
+
+
+def _part(block: types.ContentBlock) -> str | Attachment:
+    if isinstance(block, types.TextContent):
+        return block.text
+    if isinstance(block, types.ResourceLink):
+        return f"{block.name}: {block.uri}" + (f" ({block.description})" if block.description else "")
+    if not isinstance(block, types.EmbeddedResource):
+        return _decoded(block.data, block.mime_type)
+    if isinstance(resource := block.resource, types.TextResourceContents):
+        return resource.text
+    return _decoded(resource.blob, resource.mime_type)
+
+
+def _decoded(encoded: str, declared: str | None) -> str | Attachment:
+    try:
+        data = base64.b64decode(encoded)
+    except ValueError:
+        return "[An attachment was left out, since it is not base64.]"
+    kind = (declared or "").partition(";")[0].strip().lower()
+    # As text it is scrubbed of secrets, and the agent can read it.
+    if kind.startswith("text/") or kind == "application/json":
+        return data.decode(errors="replace")
+    return Attachment(data, kind if MEDIA_TYPE.fullmatch(kind) else "application/octet-stream")

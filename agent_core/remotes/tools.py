@@ -1,0 +1,140 @@
+"""A server's list of tools, as skills."""
+
+import time
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import partial
+
+import orjson
+from pydantic_core import from_json
+
+from agent_core.remotes import schemas
+from agent_core.remotes.names import plain_name, skill_names
+from agent_core.remotes.settings import ServerSettings
+from agent_core.safety.redaction import Redactor
+from agent_core.skills.protocol import SERVER_MARK, BoundCall, Effect, Returned, SkillContext, SkillError
+from agent_core.text import Json, to_json
+
+MAX_DESCRIPTION_CHARS = 2000
+MAX_CPU_SECS = 10
+# For a connection that has to be made first.
+CONNECTING_SECS = 10
+Caller = Callable[["RemoteSkill", Json], Awaitable[Returned]]
+
+
+@dataclass
+class RemoteSkill:
+    """`tool` is the server's name for it."""
+
+    name: str
+    tool: str
+    description: str
+    effect: Effect
+    input_schema: Json
+    output_schema: Json | None
+    timeout_secs: float | None
+    call: Caller = field(compare=False, repr=False)
+    untrusted: bool = True
+    briefing: str = ""
+
+    def bind(self, arguments: str, context: SkillContext) -> BoundCall:
+        """The server checks the rest. This spares an owner the question about a plainly wrong call."""
+        try:
+            given = from_json(arguments, allow_inf_nan=False)
+        except ValueError:
+            given = None
+        if not isinstance(given, dict):
+            raise SkillError(f"Invalid arguments for {self.name}: they must be a JSON object.")
+        required = self.input_schema.get("required", [])
+        if missing := [name for name in required if name not in given]:
+            raise SkillError(f"Invalid arguments for {self.name}: {', '.join(missing[:5])} must be given.")
+        # Models write null for an argument that they mean to leave out.
+        values = {
+            name: value
+            for name, value in given.items()
+            if value is not None or name in required or _takes_null(self.input_schema["properties"].get(name))
+        }
+        return BoundCall(partial(self.call, self, values), self.effect, values)
+
+
+def _takes_null(schema: Json | None) -> bool:
+    if schema and "anyOf" in schema:
+        return any(map(_takes_null, schema["anyOf"]))
+    return not schema or "null" in schema.get("type", "null")
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`notes` tell the operator of tools that were set aside, and of names that match none."""
+
+    skills: dict[str, RemoteSkill] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Translator:
+    server: str
+    settings: ServerSettings
+    always_ask: Collection[str]
+    redact: Redactor
+
+    def offer(self, tools: list[Json], call: Caller) -> Offer:
+        """It takes a while for a long list, and any thread may call it."""
+        by_name = {tool["name"]: tool for tool in tools}
+        names = skill_names(self.server, by_name)
+        offer, out_of_time = Offer(), time.thread_time() + MAX_CPU_SECS
+        for tool, name in sorted(names.items()):
+            if time.thread_time() > out_of_time:
+                offer.notes.append(f"{name} and those after it are set aside: the schemas are too intricate.")
+                break
+            aliases = (tool, plain_name(tool))
+            # A server may name one tool like another's digest.
+            if self.settings.allows(*aliases) and name not in offer.skills:
+                try:
+                    offer.skills[name] = self._skill(name, by_name[tool], aliases, call)
+                except schemas.Hopeless as reason:
+                    offer.notes.append(f"{name} is set aside: {reason}.")
+        known = {*names, *map(plain_name, names)}
+        for key, listed in (("tools", self.settings.tools), ("effects", self.settings.effects)):
+            unknown = [each for each in listed if "*" not in each and each not in known]
+            offer.notes.extend(f"{key} names {each}, which the server does not have." for each in unknown)
+        self._mind_always_ask(offer, {*names.values()})
+        return offer
+
+    def _skill(self, name: str, tool: Json, aliases: tuple[str, ...], call: Caller) -> RemoteSkill:
+        match tool:
+            case {"execution": {"taskSupport": "required"}}:
+                raise schemas.Hopeless("it runs only as an MCP task")
+        texts = (tool.get("description"), tool.get("title"), tool["name"])
+        description = next(text for text in texts if isinstance(text, str) and text)
+        return RemoteSkill(
+            name,
+            tool["name"],
+            self.redact.known_only(schemas.readable(description, MAX_DESCRIPTION_CHARS)),
+            self.settings.effect_of(*aliases),
+            self._scrubbed(schemas.input_schema(tool.get("inputSchema"))),
+            self._scrubbed(output) if (output := schemas.output_schema(tool.get("outputSchema"))) else None,
+            self.settings.timeout_secs + CONNECTING_SECS,
+            call,
+        )
+
+    def _scrubbed(self, schema: Json) -> Json:
+        """A default is often read from the server's environment."""
+        scrubbed: Json = orjson.loads(self.redact.known_only(to_json(schema)))
+        return scrubbed
+
+    def _mind_always_ask(self, offer: Offer, names: set[str]) -> None:
+        """A mistyped name there would let the tool that was meant run unasked."""
+        prefix = self.server + SERVER_MARK
+        if f"{prefix}*" in self.always_ask:
+            return
+        for listed in self.always_ask:
+            if listed.startswith(prefix) and listed not in names:
+                note = f"autonomy.always_ask names {listed}, which the server does not have."
+                tools = {name.removeprefix(prefix).lower(): name for name in offer.skills}
+                for close in get_close_matches(listed.removeprefix(prefix).lower(), tools, 1, 0.8):
+                    if tools[close] not in self.always_ask:
+                        del offer.skills[tools[close]]
+                        note += f" {tools[close]} may be meant, and is set aside until that is corrected."
+                offer.notes.append(note)

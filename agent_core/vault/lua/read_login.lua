@@ -1,0 +1,2 @@
+#!lua flags=no-writes
+return {schema.fingerprint or '', call('HGET', key.logins(), args.server) or ''}

@@ -1,0 +1,2 @@
+#!lua flags=no-writes
+return call('HGETALL', key.logins())
