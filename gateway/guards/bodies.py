@@ -31,19 +31,28 @@ async def read_body(request: Request, limit: int) -> bytes:
     return bytes(body)
 
 
-def parse_object(data: bytes) -> Json:
+def parse_json(data: bytes) -> object:
     try:
         value = orjson.loads(data.removeprefix(codecs.BOM_UTF8))
     except orjson.JSONDecodeError as error:
         cause = "it is not UTF-8" if "UTF-8" in error.msg else error
         raise InvalidInput(f"This is not valid JSON: {cause}.", code="invalid_json") from None
-    if not isinstance(value, dict):
-        raise InvalidInput("The JSON must be an object.")
-    _check_value_count(value)
+    if isinstance(value, dict | list):
+        _check_value_count(value)
     return value
 
 
-def _check_value_count(document: Json) -> None:
+def parse_object(data: bytes) -> Json:
+    return as_object(parse_json(data))
+
+
+def as_object(value: object) -> Json:
+    if not isinstance(value, dict):
+        raise InvalidInput("The JSON must be an object.")
+    return value
+
+
+def _check_value_count(document: Json | list[object]) -> None:
     """Validation costs time for each value, on the event loop, so bytes alone do not bound it."""
     count = 0
     unvisited: list[Json | list[object]] = [document]

@@ -7,15 +7,16 @@ from importlib import import_module
 from typing import NamedTuple
 
 from starlette.requests import Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent_core.errors import InvalidInput, TooLarge
 from agent_core.identity import principals
 from agent_core.text import Json
 from gateway.api.edge import Edge
 from gateway.errors import json_response
-from gateway.guards.bodies import LARGE_BODY_BYTES, parse_object, read_body
+from gateway.guards.bodies import LARGE_BODY_BYTES, as_object, parse_json, read_body
 from gateway.guards.tokens import bearer_token, token_digest
+from gateway.mcp import batches
 from gateway.settings import Settings
 
 PARSE_ERROR, INVALID_REQUEST = -32700, -32600
@@ -60,19 +61,19 @@ class McpEndpoint:
         scope, receive = request.scope, request.receive
         body = await read_body(request, LARGE_BODY_BYTES)
         try:
-            message = parse_object(body) if request.method == "POST" else {}
+            value = parse_json(body) if request.method == "POST" else {}
+            batch = batches.split(request, value) if isinstance(value, list) else []
+            message = {} if batch else as_object(value)
         except (InvalidInput, TooLarge) as error:
             self._edge.runtime.metrics.refusals.labels(error.code).inc()
             code = PARSE_ERROR if error.code == "invalid_json" else INVALID_REQUEST
             refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": error.message}}
             return await json_response(refusal, 400)(scope, receive, send)
 
-        unread: list[Message] = [{"type": "http.request", "body": body.removeprefix(codecs.BOM_UTF8)}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
         sdk = self._sdk.result() if self._sdk.done() else await self._load_sdk()
+        if batch:
+            return await (await batches.answer_each(sdk.plain, request, batch))(scope, receive, send)
+        replay = batches.replaying(body.removeprefix(codecs.BOM_UTF8), receive)
         streams = _asks_for_progress(message) and "text/event-stream" in request.headers.get("accept", "")
         return await (sdk.streaming if streams else sdk.plain)(scope, replay, send)
 

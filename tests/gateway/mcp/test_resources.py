@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mcp import types
-from mcp.server.subscriptions import ResourcesListChanged, ResourceUpdated
+from mcp.server.subscriptions import ResourcesListChanged, ResourceUpdated, ToolsListChanged
 
 from tests.standins import telegram_updates
 from tests.standins.openai_server import API_KEY, call, say
@@ -168,6 +168,7 @@ def test_a_subscriber_hears_of_its_own_changes_on_another_replica(shared, user, 
             await after(stranger.ask, "nor this", count=0)
             assert await after(user.ask, "second") == [ResourceUpdated(main)]
             assert await after(store_note, user, "yours") == [ResourcesListChanged()]
+            assert await after(shared.user, None, "member", user.name) == [ToolsListChanged()]
             await asyncio.to_thread(shared.cli, "token", "revoke", user.token_id)
             assert [event async for event in events] == []
 

@@ -158,3 +158,22 @@ def test_a_turn_outlives_its_callers_leaving_and_is_found_by_its_session(user, e
     pause.release()
     for _ in range(2):
         assert call_tool(elsewhere, "turn_wait", session="away").structured_content["response"] == "kept"
+
+
+def test_only_the_first_revision_takes_a_batch(user):
+    def send(batch, **headers):
+        return user.request("POST", "/mcp", ACCEPT | headers, json=batch)
+
+    notice = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    look = ping | {
+        "id": 2,
+        "method": "tools/call",
+        "params": {"name": "look_up", "arguments": {"what": "it"}},
+    }
+    pong, found, refused = send([ping, notice, look, 7]).json()
+    assert (pong["id"], found["id"], found["result"]["structuredContent"]) == (1, 2, {"found": "it"})
+    assert "error" in refused
+    assert send([notice]).status_code == 202
+    assert "1 to 20" in send([ping] * 21).json()["error"]["message"]
+    assert send([ping], **{"MCP-Protocol-Version": "2025-06-18"}).json()["error"]["code"] == -32600
