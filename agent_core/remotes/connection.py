@@ -11,7 +11,7 @@ from mcp import Client, MCPError, types
 
 from agent_core.remotes.bearer import Bearer
 from agent_core.remotes.chatter import Chatter
-from agent_core.remotes.errors import Busy, Ended, SessionLost, in_words, root_of, was_not_taken
+from agent_core.remotes.errors import Busy, Ended, SessionLost, in_words, is_breakdown, root_of, was_not_taken
 from agent_core.remotes.listing import follow_changes, list_tools
 from agent_core.remotes.results import as_returned
 from agent_core.remotes.session import open_session
@@ -108,7 +108,7 @@ class Connection:
         what = f"failed at the MCP server {self._name}. {in_words(root)}"
         if isinstance(root, TimeoutError):
             what = f"timed out after {self._settings.timeout_secs:g} seconds."
-        return SkillBroken(
+        return (SkillBroken if is_breakdown(root) else SkillError)(
             f"{skill.name} {what}{' Its outcome is unknown.' if skill.effect == 'external' else ''}"
         )
 

@@ -21,6 +21,10 @@ class Ended(Trouble):
     """The server's program."""
 
 
+class Oversize(Trouble):
+    pass
+
+
 class TurnedAway(Trouble):
     """The server has not acted on the request."""
 
@@ -43,6 +47,11 @@ def was_not_taken(root: BaseException) -> bool:
     """The same errors can meet the GET that resumes a broken stream, and by then the call has begun."""
     refusals = (TurnedAway, httpx2.ConnectError, httpx2.ConnectTimeout)
     return isinstance(root, refusals) and root.request.method == "POST"
+
+
+def is_breakdown(root: BaseException) -> bool:
+    """Not what a caller's arguments can cause: many servers answer a wrong one with an internal error."""
+    return isinstance(root, ConnectionClosedError) or not isinstance(root, MCPError | Oversize)
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:

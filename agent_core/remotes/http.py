@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from agent_core.errors import LanewayError
 from agent_core.remotes.bearer import Bearer
-from agent_core.remotes.errors import Busy, SessionLost, Trouble, TurnedAway
+from agent_core.remotes.errors import Busy, Oversize, SessionLost, Trouble, TurnedAway
 from agent_core.remotes.settings import ServerSettings
 
 GOODBYE_SECS = 2
@@ -133,7 +133,7 @@ class _Limited(httpx2.AsyncByteStream):
         size = 0
         async for chunk in self._inner:
             if (size := size + len(chunk)) > self._limit:
-                raise Trouble(f"Its reply is larger than the limit of {self._limit} bytes.")
+                raise Oversize(f"Its reply is larger than the limit of {self._limit} bytes.")
             yield chunk
 
     async def aclose(self) -> None:

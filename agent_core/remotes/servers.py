@@ -20,6 +20,7 @@ from agent_core.vault.logins import Logins
 
 FIRST_CONTACT_SECS = 10
 CLOSING_SECS = 20
+IMPORT_AGAIN_SECS = 2
 log = structlog.get_logger()
 
 
@@ -42,12 +43,7 @@ async def open_servers(settings: McpSettings, around: Surroundings) -> AsyncIter
     closing = ExitStack()
 
     async def start() -> None:
-        try:
-            await import_apart("agent_core.remotes.connection")
-        except ImportError as error:
-            for shelf in shelves.values():
-                shelf.mark_down(f"The MCP library cannot be loaded: {error}")
-            return
+        await _import_sdk(shelves.values())
         from agent_core.remotes.connection import Connection
 
         for name, server in settings.enabled.items():
@@ -72,6 +68,17 @@ async def open_servers(settings: McpSettings, around: Surroundings) -> AsyncIter
         # A renewal among them must end, or the refresh token that it has spent is lost.
         await running.wait(CLOSING_SECS)
         await running.cancel()
+
+
+async def _import_sdk(shelves: Collection["_Shelf"]) -> None:
+    """It fails if another thread, such as a plugin's, imports the SDK at the same time."""
+    while True:
+        try:
+            return await import_apart("agent_core.remotes.connection")
+        except (ImportError, RuntimeError, AttributeError, KeyError) as error:
+            for shelf in shelves:
+                shelf.mark_down(f"The MCP library could not be loaded: {error}")
+            await asyncio.sleep(IMPORT_AGAIN_SECS)
 
 
 async def _first_contact(kit: RemoteKit) -> None:

@@ -85,6 +85,8 @@ class _Exchange(JsonExchange):
             self.server.sessions.clear()
             self.begin(200, {"Content-Type": "text/event-stream"})
             self.wfile.write(b"id: 1\nretry: 10\ndata:\n\n")
+        elif request.get("params", {}).get("name") == "hang_up":
+            self.close_connection = True
         elif reply is None:
             self.server.closing.wait(90)
         elif self.server.streams:

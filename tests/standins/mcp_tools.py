@@ -40,7 +40,7 @@ TOOLS = [
     {"name": "hopeless", "inputSchema": {"type": "string"}},
     {"description": "It has no name."},
     tool("count") | {"outputSchema": {"type": "object", "properties": {"n": {"type": "integer"}}}},
-    *map(tool, ("picture", "fail", "refuse", "garble", "big", "hang", "grow")),
+    *map(tool, ("picture", "fail", "refuse", "garble", "big", "hang", "hang_up", "grow")),
     *map(tool, ("about", "shout", "spawn", "die", "freeze")),
 ]
 

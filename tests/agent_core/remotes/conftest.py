@@ -40,6 +40,7 @@ def door(open_site, tmp_path_factory):
             **server("missing", command="no-such-program"),
             **server("off", command="no-such-program", enabled=False),
             "skills.max_schemas": 100,
+            "skills.breaker_failures": 3,
             "roles.member.skills": ["local__echo", "strict__*"],
             "autonomy.always_ask": ["local__Bare"],
             "hooks.ci.scheme": "github",

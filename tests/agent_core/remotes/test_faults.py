@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent_core.remotes.calling import all_end, data_from, health, program, reaches, server, use
+from tests.agent_core.remotes.calling import all_end, data_from, health, program, reaches, server, told, use
 from tests.standins.mcp_server import McpServer
 from tests.standins.openai_server import call
 from tests.support.deployment import ROOT
@@ -34,6 +34,12 @@ def test_a_call_that_times_out_is_cancelled_at_the_server(door, owner, model):
     )
     until(lambda: door.web.tools.cancelled)
     assert health(door.replica, "hasty") == {"status": "ok"}
+
+
+def test_only_a_breakdown_pauses_a_tool_for_everyone(door, owner, model):
+    for _ in range(4):
+        results = told(model, owner, *((f"web__{name}", {}) for name in ("hang_up", "refuse", "big")))
+    assert ["is paused" in result for result in results] == [True, False, False]
 
 
 def test_a_server_that_has_lost_its_sessions_gets_the_call_once_in_a_new_one(door, owner, model):

@@ -180,7 +180,7 @@ def test_a_very_long_list_waits_behind_load_tools(deploy, model):
         owner = site.user(site.start())
         tools = offered(model, owner)
         assert not [name for name in tools if "__" in name]
-        assert re.search(r"big__\* \(218 tools.* small__echo$", tools["load_tools"]["description"])
+        assert re.search(r"big__\* \(219 tools.* small__echo$", tools["load_tools"]["description"])
         model.on("go", call(("load_tools", {"query": "weather"})), call(("big__get_weather", {})))
         owner.ask("go")
         assert model.requests("go")[1]["tools"][-1]["function"]["name"] == "big__get_weather"
