@@ -1,4 +1,7 @@
-"""The floor for MCP: the SDK's low-level server at its cheapest, with no token, store, checks or log."""
+"""The floor for MCP: the SDK's low-level server, with no token, store, checks or log.
+
+With `trimmed` it also drops the SDK's default tracing and event streams, which makes it as cheap as it gets.
+"""
 
 import sys
 
@@ -26,7 +29,8 @@ async def call_tool(context, params):
 server = Server(
     "bare", on_list_tools=list_tools, on_call_tool=call_tool, get_tool_input_schema={"look_up": SCHEMA}.get
 )
-server.middleware.clear()
-manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
+if trimmed := "trimmed" in sys.argv:
+    server.middleware.clear()
+manager = StreamableHTTPSessionManager(server, stateless=True, json_response=trimmed)
 app = Starlette(routes=[Route("/mcp", StreamableHTTPASGIApp(manager))], lifespan=lambda _: manager.run())
 uvicorn.run(app, port=int(sys.argv[1]), loop="uvloop", http="httptools", log_level="error", access_log=False)

@@ -108,9 +108,9 @@ class Rig(ExitStack):
         command = [sys.executable, "-m", "tests.bench.relay", str(port), self.model_url(**model)]
         return Target(f"http://127.0.0.1:{port}", self._spawn(command, port))
 
-    def bare_mcp(self):
+    def bare_mcp(self, *options):
         port = free_port()
-        command = [sys.executable, "-m", "tests.bench.bare_mcp", str(port)]
+        command = [sys.executable, "-m", "tests.bench.bare_mcp", str(port), *options]
         return Target(f"http://127.0.0.1:{port}", self._spawn(command, port))
 
     def nanobot(self):

@@ -4,6 +4,7 @@ from statistics import median
 
 import orjson
 
+from agent_core.skills.settings import SkillSettings
 from tests.bench.cost import ROUNDS
 from tests.bench.load import Figure, converse, names, ratio
 from tests.bench.rig import MESSAGE, Laneway
@@ -52,20 +53,17 @@ class ToolCalls:
 
 def mcp(rig):
     """CPU of an MCP call of a `read` skill, beside the SDK's bare server."""
-    site, redis = rig.site()
+    site, redis = rig.site({"skills.breaker_failures": SkillSettings().breaker_failures})
     (site.home / "plugins" / "look_up.py").write_text(PLUGIN)
-    servers = rig.bare_mcp(), Laneway(site, site.start(), redis, rig.outside_url)
-    callers, calls = names("caller", 32), rig.count(50)
+    servers = rig.bare_mcp(), rig.bare_mcp("trimmed"), Laneway(site, site.start(), redis, rig.outside_url)
+    callers, calls = names("caller", 32), rig.count(100)
     for revision in (NEW, OLD):
-        bare, laneway = (ToolCalls(server, revision) for server in servers)
-        for target in (bare, laneway):
+        targets = [ToolCalls(server, revision) for server in servers]
+        for target in targets:
             converse(target, callers, rig.count(10))
-        floor, ours = [], []
-        for _ in range(ROUNDS):
-            floor.append(converse(bare, callers, calls)["server"])
-            ours.append(converse(laneway, callers, calls))
-        gateway = [each["server"] for each in ours]
-        yield Figure(f"The SDK's bare server, CPU a tools/call in {revision}", median(floor), "ms")
-        yield Figure("Gateway, the same call", median(gateway), "ms")
-        yield Figure("  against the bare server", ratio(gateway, floor), "times", 1.5)
-        yield Figure("Redis, the same call", median(each["redis"] for each in ours), "ms")
+        rounds = [[converse(target, callers, calls) for target in targets] for _ in range(ROUNDS)]
+        bare, trimmed, gateway = ([each["server"] for each in costs] for costs in zip(*rounds, strict=True))
+        yield Figure(f"Gateway, CPU a tools/call in {revision}", median(gateway), "ms")
+        yield Figure("  against the SDK's bare server", ratio(gateway, bare), "times", 1.5)
+        yield Figure("  against that server trimmed", ratio(gateway, trimmed), "times")
+        yield Figure("Redis, the same call", median(costs[-1]["redis"] for costs in rounds), "ms")
