@@ -124,6 +124,7 @@ class Toolbox:
 
     async def call(self, call: Call, journal: Journal | None = None) -> Output:
         """A refusal, or a fault of the skill's own, becomes a failed output."""
+        await self.catalogue.settled(call.name)
         entry = AuditEntry(
             principal=call.speaker,
             skill=call.name if call.name in self.catalogue else await _clean(call.name, self._redact, 64),

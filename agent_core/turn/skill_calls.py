@@ -65,7 +65,6 @@ class SkillCalls:
         call = Call(
             self._principal, job.owner, name, asked["arguments"], job.lane, f"{job.id}-{place}", objection
         )
-        await self.catalogue.settled(name)
         journal = JournalledCall(self._lease, place, self._asker)
         output = await journal.make(self._toolbox, call)
         if not objection and (warning := self.guardrails.warning(asked, output)):

@@ -3,7 +3,6 @@
 import asyncio
 import codecs
 from contextlib import AsyncExitStack
-from importlib import import_module
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -11,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent_core.errors import InvalidInput, TooLarge
 from agent_core.identity import principals
+from agent_core.tasks import import_apart
 from agent_core.text import Json
 from gateway.api.edge import Edge
 from gateway.errors import json_response
@@ -39,7 +39,7 @@ class McpEndpoint:
     async def run(self) -> None:
         """The SDK takes a second and 40 MB to import, so that waits for the first authorised request."""
         await self._wanted.wait()
-        await asyncio.to_thread(import_module, "gateway.mcp.server")
+        await import_apart("gateway.mcp.server")
         from gateway.mcp.server import build_managers
 
         managers = build_managers(self._edge, self._settings)

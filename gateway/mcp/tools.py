@@ -104,7 +104,7 @@ class Tools:
 
     async def _skill(self, call: _Call) -> Reply:
         principal, name = call.caller.principal, call.params.name
-        await self._catalogue.settled()
+        await self._catalogue.settled(name)
         skill = self._catalogue.served(name)
         if resumed := call.params.request_state is not None:
             call, _, submission = await self._resume(call)
