@@ -106,8 +106,12 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         runner.handle(RELAY, Relay(lanes, settings.lanes))
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
-        direct_calls = direct.DirectCalls(toolbox, worker, lanes, services.store, settings.autonomy)
-        resources = Resources([SessionResources(shards), NoteResources(services.store)], services.redact)
+        direct_calls = direct.DirectCalls(
+            toolbox, worker, lanes, services.store, settings.autonomy.approval_timeout_secs
+        )
+        resources = Resources(
+            [SessionResources(shards), NoteResources(services.store)], toolbox.audit, services.redact
+        )
 
         loops = Tasks()
         loops.keep_running(hints.run)

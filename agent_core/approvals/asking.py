@@ -93,7 +93,8 @@ class Asker:
             entry=name,
             id=request_id,
             secs=self._timeout_secs,
-            grant=address(job.owner, tool) if may_stand else None,
+            # What was allowed for a program must not cover its person's own turns.
+            grant=address(job.owner, tool, *(["program"] if by_program else [])) if may_stand else None,
             about=to_json(request),
             arguments=to_json(shown),
             frame=to_json({field: value for field, value in request.frame().items() if field != "turn_id"}),

@@ -25,7 +25,7 @@ def parse_url(text: str, base: URL | None = None) -> URL:
         host = str(read_host(url.raw_host or ""))
         authority = URL.build(scheme=url.scheme, host=host, port=url.explicit_port).raw_authority
         path, query, fragment = (quote(part, AS_WRITTEN, errors="surrogateescape") for part in written[2:])
-    except ValueError:
+    except (ValueError, IndexError):
         raise Blocked("This is not a valid URL.") from None
     return URL.build(
         scheme=url.scheme, authority=authority, path=path, query_string=query, fragment=fragment, encoded=True

@@ -1,6 +1,7 @@
 """A principal's resources, whichever feature holds them: one list, one way to read, one feed of changes."""
 
 import asyncio
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote
@@ -8,7 +9,10 @@ from urllib.parse import parse_qsl, unquote
 from agent_core.errors import InvalidInput, NotFound
 from agent_core.resources.family import SCHEME, Family, Listed, uri_of
 from agent_core.safety.redaction import Redactor
+from agent_core.skills.audit import Audit, AuditEntry
+from agent_core.text import to_json
 
+AUDITED_AS = "resources/read"
 PAGE_SIZE = 100
 MAX_URI_CHARS = 2000
 MAX_TITLE_CHARS = 80
@@ -23,8 +27,9 @@ class Resource:
 
 
 class Resources:
-    def __init__(self, families: Sequence[Family], redact: Redactor) -> None:
+    def __init__(self, families: Sequence[Family], audit: Audit, redact: Redactor) -> None:
         self.families = {family.name: family for family in families}
+        self._audit = audit
         self._redact = redact
 
     async def page(self, principal: str, cursor: str | None) -> tuple[list[Resource], str | None]:
@@ -49,6 +54,7 @@ class Resources:
         if located := self._locate(uri):
             family, item, query = located
             if (text := await family.read(principal, item, dict(parse_qsl(query)))) is not None:
+                await self._note_reading(principal, uri)
                 return await asyncio.to_thread(self._redact, text), family.media_type
         raise NotFound("You have no resource with that URI.")
 
@@ -63,6 +69,18 @@ class Resources:
         items = self.families[name].items_in(details) if name in self.families else []
         return is_new == "1", [uri_of(name, item) for item in items]
 
+    async def _note_reading(self, principal: str, uri: str) -> None:
+        entry = AuditEntry(
+            principal=principal,
+            skill=AUDITED_AS,
+            decision="allowed",
+            outcome="ok",
+            conversation=None,
+            call_id=secrets.token_hex(12),
+            arguments=to_json({"uri": self._redact(uri)}),
+        )
+        await self._audit.note(entry)
+
     def _locate(self, uri: str) -> tuple[Family, str, str] | None:
         path, _, query = uri.removeprefix(SCHEME).partition("?")
         name, _, item = path.partition("/")
@@ -75,7 +93,7 @@ class Resources:
         return [
             Resource(
                 uri_of(family.name, each.item),
-                _heading(self._redact(each.title)),
+                _heading(self._redact(each.title)) or each.item,
                 each.description,
                 family.media_type,
             )

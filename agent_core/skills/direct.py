@@ -17,7 +17,6 @@ from agent_core.lanes.lease import Lease
 from agent_core.lanes.worker import Submission, Worker
 from agent_core.skills.files import File
 from agent_core.skills.journalled import JournalledCall, journalled_output
-from agent_core.skills.settings import AutonomySettings
 from agent_core.skills.toolbox import Call, NeedsJournal, Output, Toolbox, failure
 from agent_core.store.keys import Key, address, memory_slot
 from agent_core.store.store import Store
@@ -63,14 +62,13 @@ class _NoTwin(LanewayError):
 
 class DirectCalls:
     def __init__(
-        self, toolbox: Toolbox, worker: Worker, lanes: Lanes, store: Store, autonomy: AutonomySettings
+        self, toolbox: Toolbox, worker: Worker, lanes: Lanes, store: Store, approval_timeout_secs: int
     ) -> None:
         self._toolbox = toolbox
         self._worker = worker
         self._lanes = lanes
         self._store = store
-        self._autonomy = autonomy
-        self._dedupe = Dedupe(UNCOLLECTED, None, autonomy.approval_timeout_secs + COLLECT_SECS)
+        self._dedupe = Dedupe(UNCOLLECTED, None, approval_timeout_secs + COLLECT_SECS)
 
     async def start(
         self, principal: Principal, name: str, arguments: Json, *, asks_its_user: bool = False
@@ -86,7 +84,7 @@ class DirectCalls:
             return NewJob(lane, KIND, principal, payload | flags, self._dedupe if asks else None)
 
         # Before the policy, since coming back for a result is no new action.
-        if self._may_ask(name) and (twin := await self._twin_of(job(asks=True))):
+        if self._toolbox.may_ask(name) and (twin := await self._twin_of(job(asks=True))):
             return twin
         # The policy comes before the store, so that the hourly limit also bounds these lanes.
         try:
@@ -103,11 +101,6 @@ class DirectCalls:
             if "files" in output and (files := await self._store.call(lambda client: client.get(key))):
                 return {**output, "files": orjson.loads(files)}
         return output
-
-    def _may_ask(self, name: str) -> bool:
-        skill, autonomy = self._toolbox.catalogue.served(name), self._autonomy
-        acts = skill is not None and skill.effect == "external"
-        return name in autonomy.always_ask or (acts and autonomy.level == "supervised")
 
     async def _twin_of(self, job: NewJob) -> Submission | None:
         try:

@@ -24,6 +24,10 @@ class Ruling(Enum):
     ASK = auto()
     ASK_EACH_TIME = auto()
 
+    @property
+    def asks(self) -> bool:
+        return self in (Ruling.ASK, Ruling.ASK_EACH_TIME)
+
 
 class Policy:
     def __init__(self, autonomy: AutonomySettings, member_skills: set[str], quotas: Quotas) -> None:
@@ -36,16 +40,20 @@ class Policy:
             return _is_listed(name, principal.only)
         return principal.role is Role.OWNER or _is_listed(name, self._member_skills)
 
+    def foresee(self, name: str, effect: Effect) -> Ruling:
+        """The ruling, unless the call is refused."""
+        if _is_listed(name, self._autonomy.always_ask):
+            return Ruling.ASK_EACH_TIME
+        if effect == "external" and self._autonomy.level == "supervised":
+            return Ruling.AUTO_APPROVED if _is_listed(name, self._autonomy.auto_approve) else Ruling.ASK
+        return Ruling.ALLOWED
+
     async def rule(self, name: str, effect: Effect, context: SkillContext) -> Ruling:
         """Raises Refused."""
         autonomy = self._autonomy
         if effect != "read" and autonomy.level == "readonly":
             raise Refused(f"{name} was refused: it changes things, and the autonomy level is readonly.")
-        ruling = Ruling.ALLOWED
-        if _is_listed(name, autonomy.always_ask):
-            ruling = Ruling.ASK_EACH_TIME
-        elif effect == "external" and autonomy.level == "supervised":
-            ruling = Ruling.AUTO_APPROVED if _is_listed(name, autonomy.auto_approve) else Ruling.ASK
+        ruling = self.foresee(name, effect)
         # Before the answer is known, so that the limit also bounds how often owners are asked.
         if (limit := autonomy.max_actions_per_hour) and (
             effect == "external" or ruling is not Ruling.ALLOWED

@@ -116,7 +116,7 @@ class Toolbox:
         self._policy = policy
         self._watchers = watchers
         self._breakers = breakers
-        self._audit = audit
+        self.audit = audit
         self._settings = settings
         self._redact = redact
         self._metrics = metrics
@@ -146,7 +146,7 @@ class Toolbox:
             output, entry.outcome = await self._output(error), "error"
         except Parked:
             entry.decision, entry.outcome = "asked", "not_run"
-            await self._audit.note(entry)
+            await self.audit.note(entry)
             raise
 
         known_name = call.name if call.name in self.catalogue else "unknown"
@@ -158,8 +158,13 @@ class Toolbox:
             decision=entry.decision,
             outcome=entry.outcome,
         )
-        await self._keep(partial(self._audit.note, entry))
+        await self._keep(partial(self.audit.note, entry))
         return output
+
+    def may_ask(self, name: str) -> bool:
+        """Whether a client's call of it can need an approval."""
+        skill = self.catalogue.served(name)
+        return skill is not None and self._policy.foresee(name, skill.effect).asks
 
     def _bind(self, call: Call) -> tuple[Skill, BoundCall]:
         if call.objection:
@@ -177,7 +182,7 @@ class Toolbox:
         """Returns only if the policy, the guards and, where one is asked, an owner all let it run."""
         ruling = await self._policy.rule(call.name, event.effect, event.context)
         # An answer counts even where the settings have changed since the question.
-        asks = ruling in (Ruling.ASK, Ruling.ASK_EACH_TIME) or bool(journal and journal.has_asked(call))
+        asks = ruling.asks or bool(journal and journal.has_asked(call))
         entry.is_action = asks or event.effect == "external"
         await self._watchers.check("before_skill", event)
         if journal is None and entry.is_action:
@@ -202,7 +207,7 @@ class Toolbox:
         troubled = await self._breakers.admit(skill.name, entry.call_id, timeout_secs)
         await self._watchers.tell("before_skill", event)
         # Beforehand, since a crash or a stop leaves no time for it.
-        await self._audit.note(entry)
+        await self.audit.note(entry)
         external = bound.effect == "external"
         if journal and external:
             await journal.before_effect()

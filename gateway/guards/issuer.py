@@ -27,7 +27,8 @@ class Issuer:
         return self.url + RESOURCE_PATH
 
     def serves(self, resource: str) -> bool:
-        with suppress(ValueError):
+        # yarl raises the IndexError for some hosts in brackets.
+        with suppress(ValueError, IndexError):
             return str(URL(resource.removesuffix("/"))) == str(URL(self.resource))
         return False
 

@@ -1,5 +1,8 @@
 """What the SDK's handlers share: who is calling, and how a refusal is told."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from mcp import MCPError, types
@@ -8,6 +11,7 @@ from starlette.requests import Request
 
 from agent_core.errors import InvalidInput, LanewayError, NotFound, RateLimited
 from agent_core.identity.tokens import Caller
+from gateway.errors import Restarting
 
 Context = ServerRequestContext[Any, Request]
 
@@ -18,7 +22,37 @@ def caller_of(context: Context) -> Caller:
     return caller
 
 
+class HungUp(LanewayError):
+    code = "hung_up"
+
+
+@asynccontextmanager
+async def while_connected(context: Context) -> AsyncIterator[None]:
+    """Interrupts its block with HungUp. The SDK lets a handler that answers in JSON run on for nobody."""
+    assert context.request
+    receive = context.request.receive
+
+    async def watch(handle: asyncio.Timeout) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        handle.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as handle:
+            watching = asyncio.create_task(watch(handle))
+            try:
+                yield
+            finally:
+                watching.cancel()
+    except TimeoutError:
+        if handle.expired():
+            raise HungUp("The client has hung up.") from None
+        raise
+
+
 def in_words(error: LanewayError) -> str:
+    if isinstance(error, Restarting):
+        return "The replica is shutting down. Call again."
     wait = f" Try again in {error.retry_after} seconds." if isinstance(error, RateLimited) else ""
     return error.message + wait
 

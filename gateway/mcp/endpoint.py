@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -19,7 +20,7 @@ from gateway.guards.tokens import bearer_token, token_digest
 from gateway.mcp import batches
 from gateway.settings import Settings
 
-PARSE_ERROR, INVALID_REQUEST = -32700, -32600
+PARSE_ERROR = -32700
 
 
 class _SdkApps(NamedTuple):
@@ -51,29 +52,32 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        request.state.caller = await self._edge.gate.authorize(
-            token_digest(bearer_token(request)), principals.Scope.MCP
-        )
+        await self._authorize(request)
         with self._edge.call_caps.place(request.state.caller):
             await self._serve(request, send)
 
+    async def _authorize(self, request: Request) -> None:
+        digest = token_digest(bearer_token(request))
+        request.state.caller = await self._edge.gate.authorize(digest, principals.Scope.MCP)
+
     async def _serve(self, request: Request, send: Send) -> None:
         scope, receive = request.scope, request.receive
-        body = await read_body(request, LARGE_BODY_BYTES)
+        body = (await read_body(request, LARGE_BODY_BYTES)).removeprefix(codecs.BOM_UTF8)
         try:
             value = parse_json(body) if request.method == "POST" else {}
-            batch = batches.split(request, value) if isinstance(value, list) else []
+            batch = batches.split(request, value, body) if isinstance(value, list) else []
             message = {} if batch else as_object(value)
         except (InvalidInput, TooLarge) as error:
             self._edge.runtime.metrics.refusals.labels(error.code).inc()
-            code = PARSE_ERROR if error.code == "invalid_json" else INVALID_REQUEST
+            code = PARSE_ERROR if error.code == "invalid_json" else batches.INVALID_REQUEST
             refusal = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": error.message}}
             return await json_response(refusal, 400)(scope, receive, send)
 
         sdk = self._sdk.result() if self._sdk.done() else await self._load_sdk()
         if batch:
-            return await (await batches.answer_each(sdk.plain, request, batch))(scope, receive, send)
-        replay = batches.replaying(body.removeprefix(codecs.BOM_UTF8), receive)
+            answers = await batches.answer_each(sdk.plain, request, batch, partial(self._authorize, request))
+            return await answers(scope, receive, send)
+        replay = batches.replaying(body, receive)
         streams = _asks_for_progress(message) and "text/event-stream" in request.headers.get("accept", "")
         return await (sdk.streaming if streams else sdk.plain)(scope, replay, send)
 

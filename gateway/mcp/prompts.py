@@ -51,7 +51,7 @@ class Prompts:
         caller, calls = caller_of(context), self._runtime.direct_calls
         output = await calls.start(caller.principal, READER, {"name": name})
         if isinstance(output, Submission):
-            standing = await self._waiter.wait(caller, output, WAIT_SECS, None, patient=False)
+            standing = await self._waiter.wait(context, output, WAIT_SECS, None, patient=False)
             if not (result := standing.receipt.result):
                 raise Unavailable(what_next(standing), retry_after=WAIT_SECS)
             output = await calls.collect(caller.principal, standing.receipt, result)

@@ -1,5 +1,10 @@
 """A skill as a tool, and its output as a tool's result."""
 
+import asyncio
+from functools import partial
+from typing import Any
+
+from jsonschema import Draft202012Validator
 from mcp import types
 from pydantic_core import from_json
 
@@ -9,13 +14,8 @@ from agent_core.skills.toolbox import Output
 from agent_core.text import Json
 
 # Older revisions of MCP take only an object as a structured result, so these go in one.
-WRAPPED: dict[str, tuple[type, ...]] = {
-    "string": (str,),
-    "integer": (int,),
-    "number": (int, float),
-    "boolean": (bool,),
-    "array": (list,),
-}
+WRAPPED = ("string", "integer", "number", "boolean", "array")
+MAX_CHARS_ON_THE_LOOP = 1000
 MISSHAPEN = (
     "{name} ran, but its result is not the data that it promises. It may have been cut at the limit on "
     "output. Here it is as text:\n{text}"
@@ -38,14 +38,28 @@ def tool_for(skill: Skill) -> types.Tool:
     )
 
 
-def result_of(output: Output, skill: Skill | None = None) -> types.CallToolResult:
-    text, failed, structured = output["text"], output["failed"], None
-    if not failed:
-        promised = _promised_type(skill) if skill else None
-        structured = _structured(output, promised)
-        # A client that checks the schema would otherwise throw the whole result away.
-        if skill and promised and structured is None:
-            text, failed = MISSHAPEN.format(name=skill.name, text=text), True
+async def skill_result(output: Output, skill: Skill | None) -> types.CallToolResult:
+    """A client that checks the schema would throw a misshapen result away, with the news that it ran."""
+    if output["failed"] or skill is None or (schema := _output_schema(skill)) is None:
+        return result_of(output)
+    kind, value = _promised_type(skill), _data_in(output)
+    if kind == "string" and not isinstance(value, str):
+        value = output["text"]
+    structured = value if kind == "object" else {"result": value}
+    check = partial(Draft202012Validator(schema).is_valid, structured)
+    is_large = output["is_json"] and len(output["text"]) > MAX_CHARS_ON_THE_LOOP
+    if await asyncio.to_thread(check) if is_large else check():
+        return _result(output, structured)
+    return _result({**output, "text": MISSHAPEN.format(name=skill.name, text=output["text"]), "failed": True})
+
+
+def result_of(output: Output) -> types.CallToolResult:
+    value = _data_in(output)
+    return _result(output, value if value is None or isinstance(value, dict) else {"result": value})
+
+
+def _result(output: Output, structured: object = None) -> types.CallToolResult:
+    text, failed = output["text"], output["failed"]
     files = [_content(number, file) for number, file in enumerate(output.get("files", []), 1)]
     content = [types.TextContent(text=text), *files] if text or not files else files
     return types.CallToolResult(content=content, structured_content=structured, is_error=failed)
@@ -65,19 +79,12 @@ def _output_schema(skill: Skill) -> Json | None:
     return {"type": "object", "properties": {"result": inner}, "required": ["result"], **shared}
 
 
-def _structured(output: Output, promised: str | None) -> Json | None:
+def _data_in(output: Output) -> Any:
     try:
-        value = from_json(output["text"]) if output["is_json"] else None
+        return from_json(output["text"]) if output["is_json"] else None
     except ValueError:
         # It nests too deeply, or a scrubbed secret took part of the syntax with it.
-        value = None
-    if promised == "string":
-        return {"result": value if isinstance(value, str) else output["text"]}
-    if promised in WRAPPED:
-        return {"result": value} if isinstance(value, WRAPPED[promised]) else None
-    if isinstance(value, dict):
-        return value
-    return None if promised or value is None else {"result": value}
+        return None
 
 
 def _content(number: int, file: File) -> types.ContentBlock:

@@ -1,7 +1,9 @@
 """tools/list and tools/call: the caller's skills, and the agent itself."""
 
+import asyncio
 from dataclasses import dataclass, replace
 
+import anyio
 from mcp import types
 
 from agent_core.errors import InvalidInput, LanewayError, NotFound
@@ -12,7 +14,7 @@ from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from agent_core.skills import direct
 from agent_core.skills.toolbox import Output, failure
-from agent_core.text import Json, to_json
+from agent_core.text import Json, shorten, to_json
 from agent_core.turn import chat
 from agent_core.turn.inbound import DEFAULT_SESSION, Inbound, check_session, conversation_of
 from gateway.api.edge import Edge
@@ -20,8 +22,16 @@ from gateway.guards.bodies import validate
 from gateway.mcp.context import Context, caller_of, in_words
 from gateway.mcp.elicitation import Elicitation
 from gateway.mcp.progress import Progress, reporting
-from gateway.mcp.shapes import result_of, tool_for
-from gateway.mcp.turn_tools import AGENT_CHAT, TURN_WAIT, AgentChat, TurnWait, unfinished, what_next
+from gateway.mcp.shapes import result_of, skill_result, tool_for
+from gateway.mcp.turn_tools import (
+    AGENT_CHAT,
+    TURN_WAIT,
+    WAIT_SECS,
+    AgentChat,
+    TurnWait,
+    unfinished,
+    what_next,
+)
 from gateway.mcp.waiting import Standing, Waiter
 from gateway.settings import Settings
 
@@ -31,6 +41,7 @@ EARLIER = "That is the result of your equal call before, which waited for an own
 
 @dataclass(frozen=True)
 class _Call:
+    context: Context
     caller: Caller
     params: types.CallToolRequestParams
     progress: Progress | None
@@ -64,7 +75,9 @@ class Tools:
     async def call(self, context: Context, params: types.CallToolRequestParams) -> Reply:
         try:
             async with reporting(context) as progress:
-                call = _Call(caller_of(context), params, progress, self._elicitation.is_possible(context))
+                call = _Call(
+                    context, caller_of(context), params, progress, self._elicitation.is_possible(context)
+                )
                 if params.name == AGENT_CHAT.name:
                     return await self._chat(call, validate(AgentChat, params.arguments or {}))
                 if params.name == TURN_WAIT.name:
@@ -80,7 +93,9 @@ class Tools:
         else:
             session = DEFAULT_SESSION if asked.session is None else asked.session
             message = Inbound(asked.message, session, by_program=True, asks_its_user=call.elicits)
-            _, submission = await self._edge.gate.send(call.caller.digest, Scope.MCP, message)
+            # A hang-up must not take back a message that has arrived.
+            with anyio.CancelScope(shield=True):
+                _, submission = await self._edge.gate.send(call.caller.digest, Scope.MCP, message)
         if call.progress:
             await call.progress.say(f"Working on turn {submission.receipt.job_id}")
         standing = await self._wait(call, submission, asked.wait_secs)
@@ -100,7 +115,9 @@ class Tools:
             output = await self._direct_calls.collect(call.caller.principal, standing.receipt, result)
             data: Output = output | _data({"response": output["text"], "id": job.id})
             return result_of(output if output["failed"] else data)
-        return self._question(call, standing) or _turn_result(standing)
+        # The caller's own message may never have arrived.
+        about = {} if asked.session is None else {"message": await self._opening_of(job)}
+        return self._question(call, standing) or _turn_result(standing, **about)
 
     async def _skill(self, call: _Call) -> Reply:
         principal, name = call.caller.principal, call.params.name
@@ -114,13 +131,17 @@ class Tools:
                     principal, name, call.params.arguments or {}, asks_its_user=call.elicits
                 )
             if not isinstance(begun, Submission):
-                return result_of(begun, skill)
+                return await skill_result(begun, skill)
             submission = begun
-        standing = await self._wait(call, submission, self._skill_wait_secs)
+        # A client that has given up in silence must not be the one to collect an approved call's result.
+        came_back = submission.receipt.joined and not resumed
+        standing = await self._wait(call, submission, WAIT_SECS if came_back else self._skill_wait_secs)
         if not (result := standing.receipt.result):
             return self._question(call, standing) or result_of(failure(what_next(standing)))
-        reply = result_of(await self._direct_calls.collect(principal, standing.receipt, result), skill)
-        if submission.receipt.joined and not resumed:
+        reply = await skill_result(
+            await self._direct_calls.collect(principal, standing.receipt, result), skill
+        )
+        if came_back:
             reply.content.append(types.TextContent(text=EARLIER))
         return reply
 
@@ -137,7 +158,7 @@ class Tools:
     async def _wait(
         self, call: _Call, submission: Submission, secs: float, patient: bool = False
     ) -> Standing:
-        return await self._waiter.wait(call.caller, submission, secs, call.progress, patient=patient)
+        return await self._waiter.wait(call.context, submission, secs, call.progress, patient=patient)
 
     def _question(self, call: _Call, standing: Standing) -> types.InputRequiredResult | None:
         if call.elicits and standing.requests:
@@ -152,6 +173,9 @@ class Tools:
             return turn_id
         raise NotFound("That session has no recent turn.")
 
+    async def _opening_of(self, job: Job) -> str:
+        return shorten(await asyncio.to_thread(self._edge.runtime.services.redact, job.payload["text"]), 200)
+
     async def _own_job(self, caller: Caller, job_id: str) -> Job:
         job = await self._lanes.find(job_id.strip())
         if job and job.owner == caller.principal.name and job.kind in (chat.KIND, direct.KIND):
@@ -164,12 +188,12 @@ def _joining(job: Job) -> Submission:
     return Submission(Receipt(job.id, job.lane, job.status, job.result, True, True, 0), None)
 
 
-def _turn_result(standing: Standing) -> types.CallToolResult:
+def _turn_result(standing: Standing, **about: str) -> types.CallToolResult:
     if not (result := standing.receipt.result):
-        return result_of(_data(unfinished(standing)))
+        return result_of(_data(unfinished(standing) | about))
     if result["type"] != "done":
         return result_of(failure(result.get("message", Stopped().message)))
-    return result_of(_data({"response": result["full_response"], "id": standing.receipt.job_id}))
+    return result_of(_data({"response": result["full_response"], "id": standing.receipt.job_id, **about}))
 
 
 def _data(value: Json) -> Output:

@@ -51,6 +51,7 @@ TURN_SCHEMA = {
         "response": {"type": "string", "description": "Once the turn is done."},
         "status": {"type": "string", "enum": ["queued", "running", "waiting"], "description": "Until then."},
         "approvals": {"type": "array", "items": {"type": "string"}, "description": "The requests' ids."},
+        "message": {"type": "string", "description": "What a turn found by its session answers."},
         "next": {"type": "string", "description": "What to do meanwhile."},
     },
     "required": ["id"],

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from agent_core.approvals.requests import Request
 from agent_core.errors import StoreUnavailable
-from agent_core.identity.tokens import Caller
 from agent_core.lanes.jobs import Status
 from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from gateway.api.edge import Edge
 from gateway.errors import Restarting
+from gateway.mcp.context import Context, caller_of, while_connected
 from gateway.mcp.progress import Progress
 
 ASKING = "approval_request"
@@ -38,14 +38,24 @@ class Waiter:
         self._runtime = edge.runtime
 
     async def wait(
-        self, caller: Caller, submission: Submission, secs: float, progress: Progress | None, *, patient: bool
+        self,
+        context: Context,
+        submission: Submission,
+        secs: float,
+        progress: Progress | None,
+        *,
+        patient: bool,
     ) -> Standing:
         """Until it ends, `secs` pass or, unless `patient`, it needs an approval."""
         receipt = submission.receipt
         if receipt.result:
             return Standing(receipt, [])
         with suppress(TimeoutError, Restarting, StoreUnavailable):
-            async with asyncio.timeout(secs), self._edge.open_calls.hold(caller):
+            async with (
+                while_connected(context),
+                asyncio.timeout(secs),
+                self._edge.open_calls.hold(caller_of(context)),
+            ):
                 return await self._follow(submission, secs, progress, patient)
         with suppress(StoreUnavailable):
             return await self.look(receipt)

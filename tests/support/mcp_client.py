@@ -28,7 +28,7 @@ def call_tool(user, name, /, mode="auto", **arguments):
     return with_client(user, lambda client: client.call_tool(name, arguments), mode)
 
 
-def rpc(user, method, /, revision="2026-07-28", can=None, **params):
+def rpc(user, method, /, revision="2026-07-28", can=None, secs=30, **params):
     """One request as it stands on the wire, for what the official client would not send or not show."""
     headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": revision}
     if revision >= "2026":
@@ -39,4 +39,4 @@ def rpc(user, method, /, revision="2026-07-28", can=None, **params):
             "io.modelcontextprotocol/clientCapabilities": can or {},
         }
     body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    return user.request("POST", "/mcp", headers, json=body).json()
+    return user.request("POST", "/mcp", headers, json=body, timeout=secs).json()

@@ -36,6 +36,12 @@ def mislabelled() -> dict:
     return "no dict"
 
 
+@skill(effect="read")
+def mean() -> dict[str, float]:
+    """Give a number that JSON lacks."""
+    return {"mean": float("nan")}
+
+
 @skill(effect="external")
 def snapshot(text: str = "", size: int = 3) -> list[str | Attachment]:
     """Give files."""

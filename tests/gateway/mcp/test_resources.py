@@ -78,6 +78,11 @@ def test_one_principal_can_neither_list_nor_read_anothers(shared, user):
     user.ask("mine")
     store_note(user, "my note")
     session, note = listed(user)
+    read(user, note["uri"])
+    assert (
+        note["uri"]
+        in shared.cli("audit", "--principal", user.name, "--skill", "resources/read")[0]["arguments"]
+    )
     absent = rpc(user, "resources/read", uri=f"{SESSIONS}absent")["error"]
     for other in (shared.user(user.replica, scopes=["mcp", "admin"]), shared.user(user.replica, "member")):
         assert listed(other) == []

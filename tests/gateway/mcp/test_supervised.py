@@ -9,6 +9,7 @@ from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx2
 import pytest
 from mcp import MCPError, types
 from mcp.server.subscriptions import PromptsListChanged, ToolsListChanged
@@ -143,7 +144,7 @@ def test_a_member_is_not_asked_to_approve_its_own_call(site, owner, customer):
 
 
 def test_the_agents_calls_are_put_to_the_client_and_always_covers_the_session(
-    site, assistant, model, customer
+    site, owner, assistant, model, customer
 ):
     model.on(customer, *(call(("send_invoice", {"customer": customer, "cents": n})) for n in (1, 2)))
     result, [question] = answering(
@@ -151,6 +152,10 @@ def test_the_agents_calls_are_put_to_the_client_and_always_covers_the_session(
     )
     assert list(question.requested_schema["properties"]) == ["always"]
     assert (result.structured_content["response"], invoices(site, customer)) == (f"echo: {customer}", 2)
+
+    model.on("in person", call(("send_invoice", {"customer": customer})))
+    turn_id = owner.send("in person")
+    until(lambda: owner.turn(turn_id)["status"] == "waiting")
 
 
 def test_a_program_cannot_approve_what_a_person_began(site, owner, assistant, model, customer):
@@ -180,6 +185,19 @@ def test_a_client_that_cannot_ask_calls_again_and_the_call_goes_through_once(sit
     assert (done.is_error, done.content[0].text) == (False, f"Invoiced {customer} 3.")
     assert "Call again for a new run" in done.content[1].text
     assert request_in(send(customer=customer, cents=3)) != request_in(first)
+    assert invoices(site, customer) == 1
+
+
+@pytest.mark.parametrize("revision", ["2025-06-18", "2026-07-28"])
+def test_a_caller_that_hangs_up_leaves_the_result_for_its_retry(site, owner, assistant, customer, revision):
+    arguments, replica = {"customer": customer, "after": customer}, assistant.replica
+    decide(owner, request_in(call_tool(assistant, "send_invoice", **arguments)))
+    hang_ups = replica.metric("refusals_total", cause="hung_up")
+    with pytest.raises(httpx2.ReadTimeout):
+        rpc(assistant, "tools/call", revision, secs=0.3, name="send_invoice", arguments=arguments)
+    until(lambda: replica.metric("refusals_total", cause="hung_up") > hang_ups)
+    site.signal(customer)
+    assert call_tool(assistant, "send_invoice", **arguments).content[0].text == f"Invoiced {customer} 100."
     assert invoices(site, customer) == 1
 
 
@@ -223,10 +241,11 @@ def test_results_have_the_shape_that_their_schemas_promise(owner, mode):
         calls = [("rows", {"count": 1}), ("half", {"number": 3}), ("produce", {"schema": "7"})]
         calls += [("either", {"as_data": True}), ("either", {"as_data": False})]
         return [
-            await client.call_tool(*each) for each in [*calls, ("rows", {"count": 99}), ("mislabelled", {})]
+            await client.call_tool(*each)
+            for each in [*calls, ("rows", {"count": 99}), ("mislabelled", {}), ("mean", {})]
         ]
 
-    *good, cut, mislabelled = with_client(owner, work, mode)
+    *good, cut, mislabelled, undefined = with_client(owner, work, mode)
     assert [result.structured_content for result in good] == [
         {"result": [{"day": "2026-01-02", "cents": 0}]},
         {"result": 1.5},
@@ -236,6 +255,7 @@ def test_results_have_the_shape_that_their_schemas_promise(owner, mode):
     ]
     assert (cut.is_error, "more characters cut" in cut.content[0].text) == (True, True)
     assert (mislabelled.is_error, mislabelled.content[0].text.endswith("no dict")) == (True, True)
+    assert (undefined.is_error, undefined.content[0].text.startswith("mean ran")) == (True, True)
     tools = list_tools(owner, mode)
     assert [name for name, tool in tools.items() if not tool.output_schema] == ["either", "snapshot"]
 

@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
@@ -157,7 +158,8 @@ def test_a_turn_outlives_its_callers_leaving_and_is_found_by_its_session(user, e
     )
     pause.release()
     for _ in range(2):
-        assert call_tool(elsewhere, "turn_wait", session="away").structured_content["response"] == "kept"
+        found = call_tool(elsewhere, "turn_wait", session="away").structured_content
+        assert (found["message"], found["response"]) == ("leave", "kept")
 
 
 def test_only_the_first_revision_takes_a_batch(user):
@@ -174,6 +176,29 @@ def test_only_the_first_revision_takes_a_batch(user):
     pong, found, refused = send([ping, notice, look, 7]).json()
     assert (pong["id"], found["id"], found["result"]["structuredContent"]) == (1, 2, {"found": "it"})
     assert "error" in refused
+    assert send([ping], Accept="text/html").status_code == 406
+    assert send([ping], **{"Content-Type": "text/plain"}).status_code == 400
     assert send([notice]).status_code == 202
     assert "1 to 20" in send([ping] * 21).json()["error"]["message"]
     assert send([ping], **{"MCP-Protocol-Version": "2025-06-18"}).json()["error"]["code"] == -32600
+
+
+def test_a_revoked_token_runs_no_more_of_its_batch(shared, user):
+    calls = [("look_up", {"what": user.name, "after": "never"}), ("send_invoice", {"customer": user.name})]
+    batch = [
+        {
+            "jsonrpc": "2.0",
+            "id": name,
+            "method": "tools/call",
+            "params": {"name": name, "arguments": arguments},
+        }
+        for name, arguments in calls
+    ]
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(user.request, "POST", "/mcp", ACCEPT, json=batch)
+        until(lambda: any(user.name in line for line in shared.ledger()))
+        shared.cli("token", "revoke", user.token_id)
+        interrupted, refused = sending.result().json()
+    assert (interrupted["result"]["isError"], refused["id"]) == (True, "send_invoice")
+    assert "did not run" in refused["error"]["message"]
+    assert f"invoice {user.name}" not in shared.ledger()

@@ -67,6 +67,7 @@ def test_an_unknown_client_or_redirect_uri_leads_nowhere(public, flow):
         ({"code_challenge_method": None}, "invalid_request"),
         ({"response_type": "token"}, "unsupported_response_type"),
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
+        ({"resource": "http://[]@"}, "invalid_target"),
         ({"resource": "https://[/mcp"}, "invalid_target"),
     ],
 )
