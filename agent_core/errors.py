@@ -90,7 +90,8 @@ class NotReplicated(StoreUnavailable):
 def describe(error: ValidationError) -> str:
     """Name the first few faulty fields without echoing their values, which may be huge or secret."""
     faults = error.errors(include_url=False, include_input=False)[:5]
+    places = (".".join(str(part)[:64] for part in fault["loc"]) for fault in faults)
     return "; ".join(
-        f"{'.'.join(str(part)[:64] for part in fault['loc'])}: {fault['msg']}".removeprefix(": ")
-        for fault in faults
+        f"{place}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
+        for place, fault in zip(places, faults, strict=True)
     )

@@ -50,6 +50,8 @@ async def _only_probes(scope: Scope, receive: Receive, send: Send) -> None:
 async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["path"] == "/ws/chat" and scope["type"] == "http":
         raise NotFound("/ws/chat takes WebSockets only. A proxy must pass the Upgrade header on.")
+    if scope["path"] in ("/mcp/", "/sse"):
+        raise NotFound("MCP is served at /mcp, by Streamable HTTP.")
     raise NotFound("There is no such route.")
 
 

@@ -47,6 +47,8 @@ def pair(
             grant = Grant.of(name, role, scope or [Scope.MCP])
             code = invocation.with_services(lambda services: services.pairing.open_for_oauth(grant))
             use = "Enter it on the page that your MCP client opens, and give it to nobody else."
+            if name != FIRST_OWNER and role is None:
+                use += f"\nIt will see only {name}'s data. A new principal is a member, with few skills."
         else:
             grant = Grant.of(name, role, scope or ())
             code = invocation.with_services(lambda services: services.pairing.open(grant))

@@ -32,7 +32,11 @@ def bearer_token(connection: HTTPConnection) -> str:
 
 def token_digest(token: str) -> str:
     if not token:
-        raise Unauthorized("Send a token as `Authorization: Bearer <token>`. POST /pair gives one.")
+        raise Unauthorized(
+            "Send a token as `Authorization: Bearer <token>`. `laneway token create` or POST /pair gives one."
+        )
+    if token.startswith("$"):
+        raise Unauthorized("The token is a variable's name. The client has not filled in its value.")
     return digest_of(token)
 
 

@@ -37,7 +37,7 @@ class Progress:
         began = time.monotonic()
         while True:
             await asyncio.sleep(min(max(time.monotonic() - began, FIRST_PULSE_SECS), LONGEST_PAUSE_SECS))
-            await self._send(f"{self._doing} ({time.monotonic() - began:.0f} s in all).")
+            await self._send(f"{self._doing} ({time.monotonic() - began:.1f} s in all).")
 
     async def _send(self, message: str) -> None:
         # The numbers must arrive in order.

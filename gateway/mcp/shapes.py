@@ -17,8 +17,8 @@ from agent_core.text import Json
 WRAPPED = ("string", "integer", "number", "boolean", "array")
 MAX_CHARS_ON_THE_LOOP = 1000
 MISSHAPEN = (
-    "{name} ran, but its result is not the data that it promises. It may have been cut at the limit on "
-    "output. Here it is as text:\n{text}"
+    "{name} ran, but its result is not the data that it promises. If it was cut at skills.max_output_chars, "
+    "ask for less. Here it is as text:\n{text}"
 )
 
 

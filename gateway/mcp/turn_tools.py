@@ -91,7 +91,9 @@ def what_next(standing: Standing) -> str:
         f"{request.tool} needs an owner's approval, asked for as request {request.request_id}. An owner "
         f"gives it with `/approve {request.request_id}` in a chat or `laneway approvals approve "
         f"{request.request_id}`, within {request.timeout_secs} seconds, and it then runs once, by itself."
-        for request in standing.requests
+        for request in standing.requests or standing.ahead
     ]
+    if standing.ahead:
+        states.insert(0, "It waits behind an earlier turn of the session, which /stop would end. There,")
     state = " ".join(states) or "It is still going."
     return f"{state} For the result, call turn_wait with the id {standing.receipt.job_id}."

@@ -1,6 +1,7 @@
 """Waits for a job on a client's behalf. However the wait ends, the job goes on."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -19,10 +20,11 @@ ASKING = "approval_request"
 
 @dataclass(frozen=True)
 class Standing:
-    """The job has ended if its receipt has a result."""
+    """It has ended if its receipt has a result. `ahead` are the requests of a job that it waits behind."""
 
     receipt: Receipt
     requests: list[Request]
+    ahead: Sequence[Request] = ()
 
     @property
     def status(self) -> Status:
@@ -64,7 +66,8 @@ class Waiter:
     async def look(self, receipt: Receipt) -> Standing:
         receipt = await self._runtime.services.lanes.rejoin(receipt.lane, receipt.job_id)
         requests = [] if receipt.result else await self._runtime.approvals.pending_in(receipt.lane)
-        return Standing(receipt, [request for request in requests if request.turn_id == receipt.job_id])
+        own = [request for request in requests if request.turn_id == receipt.job_id]
+        return Standing(receipt, own, () if own else requests)
 
     async def _follow(
         self, submission: Submission, secs: float, progress: Progress | None, patient: bool

@@ -205,6 +205,8 @@ def test_turn_wait_outlasts_an_approval(site, owner, assistant, model, customer)
     model.on(customer, call(("send_invoice", {"customer": customer})))
     parked = call_tool(assistant, "agent_chat", "legacy", message=customer).structured_content
     assert (parked["status"], "laneway approvals approve" in parked["next"]) == ("waiting", True)
+    behind = call_tool(assistant, "agent_chat", "legacy", message="next", wait_secs=0).structured_content
+    assert (behind["status"], parked["approvals"][0] in behind["next"]) == ("queued", True)
 
     async def approve(*notice):
         """The first notice shows that the wait has begun."""

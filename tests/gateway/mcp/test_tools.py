@@ -202,3 +202,9 @@ def test_a_revoked_token_runs_no_more_of_its_batch(shared, user):
     assert (interrupted["result"]["isError"], refused["id"]) == (True, "send_invoice")
     assert "did not run" in refused["error"]["message"]
     assert f"invoice {user.name}" not in shared.ledger()
+
+
+def test_a_client_that_is_set_up_wrongly_is_told_how(user):
+    assert "/mcp, by" in user.request("POST", "/mcp/").json()["error"]
+    unfilled = user.request("POST", "/mcp", {"Authorization": "Bearer ${env:LANEWAY_TOKEN}"})
+    assert (unfilled.status_code, "not filled in" in unfilled.json()["error"]) == (401, True)
