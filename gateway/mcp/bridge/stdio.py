@@ -96,11 +96,19 @@ class _Blocking:
 def _read() -> bytes:
     # A socket whose client has died is reset, where a pipe just ends.
     with suppress(OSError):
-        return os.read(STDIN, READ_BYTES)
+        while True:
+            try:
+                return os.read(STDIN, READ_BYTES)
+            except BlockingIOError:
+                # The mode is shared with whoever else holds the stream, so it is not ours to change.
+                select.select([STDIN], [], [])
     return b""
 
 
 def _write(descriptor: int, data: bytes) -> None:
     unwritten = memoryview(data)
     while unwritten:
-        unwritten = unwritten[os.write(descriptor, unwritten) :]
+        try:
+            unwritten = unwritten[os.write(descriptor, unwritten) :]
+        except BlockingIOError:
+            select.select([], [descriptor], [])

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import queue
 import subprocess
 import threading
@@ -511,3 +512,22 @@ def test_a_mistake_at_the_start_gets_its_cause_and_shows_no_secret(shared, tmp_p
     assert (ended.returncode, ended.stdout) == (1, "")
     assert cause in ended.stderr
     assert "secret" not in ended.stderr.replace(str(tmp_path), "")
+
+
+@pytest.mark.slow
+def test_streams_that_do_not_block_are_waited_for(user):
+    (its_input, requests), (answers, its_output) = os.pipe(), os.pipe()
+    for descriptor in (its_input, its_output):
+        os.set_blocking(descriptor, False)
+    command = [LANEWAY, "mcp", "stdio", "--url", user.replica.url]
+    with (
+        subprocess.Popen(command, env=laptop(LANEWAY_TOKEN=user.token), stdin=its_input, stdout=its_output),
+        os.fdopen(requests, "w") as writing,
+        os.fdopen(answers) as reading,
+    ):
+        os.close(its_input)
+        os.close(its_output)
+        # The answer repeats the id, and the second is more than a pipe holds.
+        for request_id in ("short", "long" * 100_000):
+            print(json.dumps(request(request_id, "ping", modern=False)), file=writing, flush=True)
+            assert json.loads(reading.readline())["id"] == request_id
