@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from copy import copy
 from difflib import get_close_matches
 from heapq import nlargest
 
@@ -13,7 +12,7 @@ from agent_core.sessions.transcript import Entry
 from agent_core.skills.changes import Changes, RemoteKit
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import SERVER_MARK, Kit, Skill, SkillContext, SkillError, server_of
+from agent_core.skills.protocol import SERVER_MARK, Kit, Skill, SkillError, server_of
 from agent_core.text import shorten
 
 LOADER = "load_tools"
@@ -39,7 +38,6 @@ class Catalogue:
         self._changes = changes
         self._policy = policy
         self._max_schemas = max_schemas
-        self._loader = FunctionSkill(self._load, "read", LOADER)
 
     def __contains__(self, name: str) -> bool:
         return name == LOADER or any(name in kit for kit in self._kits)
@@ -74,7 +72,7 @@ class Catalogue:
     def find(self, principal: Principal, name: str) -> Skill | None:
         """A skill that the principal may not use is as absent as one that does not exist."""
         if name == LOADER:
-            return self._loader if self._split(principal)[1] else None
+            return self._loader_for(principal) if self._split(principal)[1] else None
         skill = self._named(name)
         return skill if skill and self._policy.may_use(principal, name) else None
 
@@ -97,7 +95,7 @@ class Catalogue:
         at_hand, deferred = self._split(principal)
         if not deferred:
             return at_hand
-        loader = copy(self._loader)
+        loader = self._loader_for(principal)
         loader.description += f" There are: {self._index_of(deferred)}"
         latest = dict.fromkeys(name for name in reversed([*_names_met(entries)]) if name in deferred)
         loaded = {*[*latest][: max(self._max_schemas, LOADED_AT_ONCE)]}
@@ -118,15 +116,23 @@ class Catalogue:
 
     def _split(self, principal: Principal) -> tuple[list[Skill], Kit]:
         usable = self.usable_by(principal)
-        if len(usable) <= self._max_schemas or principal.only is not None:
+        if len(usable) <= self._max_schemas:
             return usable, {}
         built_in = [skill for skill in usable if any(skill.name in kit for kit in self._built_in)]
         at_hand = built_in[: self._max_schemas]
         return at_hand, {skill.name: skill for skill in usable[len(at_hand) :]}
 
-    async def _load(self, query: str, context: SkillContext) -> str:
-        """Make more tools available, by their names or by keywords."""
-        deferred = self._split(Principal(context.principal, context.role))[1]
+    def _loader_for(self, principal: Principal) -> FunctionSkill:
+        """A skill's context does not say what a hook's turn is limited to."""
+
+        async def load(query: str) -> str:
+            """Make more tools available, by their names or by keywords."""
+            return self._load(principal, query)
+
+        return FunctionSkill(load, "read", LOADER)
+
+    def _load(self, principal: Principal, query: str) -> str:
+        deferred = self._split(principal)[1]
         query = query[:1000]
         found = [deferred[name] for name in re.findall(r"[\w-]+", query) if name in deferred]
         if not found:
