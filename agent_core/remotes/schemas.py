@@ -51,6 +51,16 @@ def input_schema(written: object) -> Json:
     raise Hopeless(f"its schema does not fit in {MAX_CHARS} characters")
 
 
+def with_names(schema: Json, names: dict[str, str]) -> Json:
+    """An input schema, with some of its arguments renamed."""
+    renamed: Json = {
+        "properties": {names.get(name, name): each for name, each in schema["properties"].items()}
+    }
+    if "required" in schema:
+        renamed["required"] = [names.get(name, name) for name in schema["required"]]
+    return schema | renamed
+
+
 def output_schema(written: object) -> Json | None:
     fitting = (schema for schema in _ever_smaller(written) if len(to_json(schema)) <= MAX_CHARS)
     return next(fitting, None) or None
@@ -102,7 +112,10 @@ class _Rewriting:
             target = self._at(reference)
             self._inlined_chars += len(json.dumps(target))
             if reference in followed or len(followed) > SIZES[0][0]:
-                return self.of({"type": target.get("type")} | beside, 0)
+                return self.of({key: target.get(key) for key in ("type", "nullable")} | beside, 0)
+            if "properties" in beside:
+                # They replace the target's own, which it would then count among the additional ones.
+                target = target | {"additionalProperties": None}
             return self.of(target | beside, depth, (*followed, reference))
 
         schema = _types(node) | self._description(node) | _values(node)
@@ -110,8 +123,7 @@ class _Rewriting:
             schema |= self._members(node, depth - 1, followed) | self._choices(node, depth - 1, followed)
         kinds = _listed(schema.get("type", []))
         if "array" in kinds:
-            items = [*_listed(node.get("prefixItems", [])), *_listed(node.get("items", []))] if depth else []
-            each = [self.of(item, depth - 1, followed) for item in items]
+            each = [self.of(item, depth - 1, followed) for item in (_items(node) if depth else [])]
             schema["items"] = {"anyOf": each} if len(each) > 1 else each[0] if each else {}
         if "object" in kinds:
             schema.setdefault("properties", {})
@@ -158,6 +170,16 @@ class _Rewriting:
             for theirs, ours in (("oneOf", "anyOf"), ("anyOf", "anyOf"), ("allOf", "allOf"))
             if isinstance(node.get(theirs), list) and node[theirs]
         }
+
+
+def _items(node: Json) -> list[Any]:
+    """Each item fits one of these. There are none where an item may be anything."""
+    first, rest = _listed(node.get("prefixItems", [])), node.get("items")
+    if isinstance(rest, list):
+        first, rest = rest, node.get("additionalItems")
+    if rest is False or node.get("maxItems") in range(len(first) + 1):
+        return first
+    return [*first, rest] if rest and isinstance(rest, dict) else []
 
 
 def _types(node: Json) -> Json:

@@ -32,7 +32,14 @@ def of(**properties):
     [
         ({"type": "int", "required": True, "title": "N", "x-mcp-header": "N"}, {"type": "integer"}),
         ({"type": "string", "nullable": True}, {"type": ["string", "null"]}),
-        ({"type": "array", "items": [TEXT, NUMBER]}, {"type": "array", "items": {"anyOf": [TEXT, NUMBER]}}),
+        (
+            {"type": "array", "items": [TEXT, NUMBER], "additionalItems": False},
+            {"type": "array", "items": {"anyOf": [TEXT, NUMBER]}},
+        ),
+        (
+            {"type": "array", "prefixItems": [TEXT], "maxItems": 1},
+            {"type": "array", "items": TEXT, "maxItems": 1},
+        ),
         (
             {"oneOf": [{"const": 1}, {"type": "array"}]},
             {"anyOf": [{"enum": [1]}, {"type": "array", "items": {}}]},
@@ -47,6 +54,21 @@ def of(**properties):
 def test_a_property_is_rewritten_into_what_every_model_takes(written, offered):
     definitions = {"a/b": TEXT, "tree": of(child={"$ref": "#/$defs/tree"})}
     assert input_schema(of(it=written) | {"$defs": definitions, "required": ["gone"]}) == of(it=offered)
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        ({"type": "array", "prefixItems": [TEXT]}, ["a", 1]),
+        ({"type": "array", "prefixItems": [TEXT], "items": NUMBER}, ["a", 1]),
+        ({"type": "array", "prefixItems": [TEXT], "maxItems": 2}, ["a", 1]),
+        ({"$ref": "#/$defs/closed", "properties": {"b": TEXT}}, {"a": "text"}),
+    ],
+)
+def test_what_fits_a_schema_still_fits_once_it_is_rewritten(written, value):
+    whole = of(it=written) | {"$defs": {"closed": of(a=TEXT) | {"additionalProperties": False}}}
+    for schema in (whole, input_schema(whole), output_schema(whole)):
+        assert Draft202012Validator(schema).is_valid({"it": value})
 
 
 def test_a_choice_at_the_top_becomes_one_object():
