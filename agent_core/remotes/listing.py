@@ -10,6 +10,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic_core import to_json
 
 from agent_core.remotes.errors import Trouble
+from agent_core.remotes.tools import BAD_HEADER
 from agent_core.text import Json
 
 MAX_TOOLS = 1000
@@ -25,7 +26,8 @@ async def past_the_sdks_checks(message: Any, call_next: Callable[[Any], Awaitabl
     if message.method == "tools/list" and isinstance(tools := result.get("tools"), list):
         if len(tools) > MAX_TOOLS:
             raise Trouble(f"It has more tools than the limit of {MAX_TOOLS}.")
-        return result | {"tools": [_wrapped(tool) for tool in tools if _has_name(tool)]}
+        written = list(filter(_has_name, tools))
+        return result | {"tools": list(map(_outline, written)), "_meta": {WRITTEN: written}}
     return result
 
 
@@ -37,7 +39,7 @@ def _has_name(tool: object) -> bool:
     )
 
 
-def _wrapped(tool: Json) -> Json:
+def _outline(tool: Json) -> Json:
     """The SDK needs the properties, to copy into headers the arguments that ask for it."""
     match tool:
         case {"inputSchema": {"properties": dict(written)}}:
@@ -45,7 +47,7 @@ def _wrapped(tool: Json) -> Json:
         case _:
             properties = {}
     schema = {"type": "object", "properties": properties}
-    return {"name": tool["name"], "inputSchema": schema, "_meta": {WRITTEN: tool}}
+    return {"name": tool["name"], "inputSchema": schema}
 
 
 async def list_tools(client: Client, max_bytes: int) -> list[Json]:
@@ -53,8 +55,8 @@ async def list_tools(client: Client, max_bytes: int) -> list[Json]:
     cursor = None
     for _ in range(MAX_PAGES):
         page = await client.list_tools(cursor=cursor)
-        written = [tool.meta[WRITTEN] for tool in page.tools if tool.meta]
-        tools += written
+        written, kept = (page.meta or {}).get(WRITTEN, []), {tool.name for tool in page.tools}
+        tools += [tool | {BAD_HEADER: tool["name"] not in kept} for tool in written]
         max_bytes -= len(to_json(written))
         if len(tools) > MAX_TOOLS:
             raise Trouble(f"It has more tools than the limit of {MAX_TOOLS}.")

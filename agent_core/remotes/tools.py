@@ -10,7 +10,7 @@ import orjson
 from pydantic_core import from_json
 
 from agent_core.remotes import schemas
-from agent_core.remotes.names import plain_name, skill_names
+from agent_core.remotes.names import argument_names, plain_name, skill_names
 from agent_core.remotes.settings import ServerSettings
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.protocol import SERVER_MARK, BoundCall, Effect, Returned, SkillContext, SkillError
@@ -18,6 +18,8 @@ from agent_core.text import Json, to_json
 
 MAX_DESCRIPTION_CHARS = 2000
 MAX_CPU_SECS = 10
+# Marks a listed tool that the SDK would not keep.
+BAD_HEADER = "laneway/bad-header"
 # For a connection that has to be made first.
 CONNECTING_SECS = 10
 Caller = Callable[["RemoteSkill", Json], Awaitable[Returned]]
@@ -25,13 +27,14 @@ Caller = Callable[["RemoteSkill", Json], Awaitable[Returned]]
 
 @dataclass
 class RemoteSkill:
-    """`tool` is the server's name for it."""
+    """`tool` is the server's name for it, and `written_names` has its names for renamed arguments."""
 
     name: str
     tool: str
     description: str
     effect: Effect
     input_schema: Json
+    written_names: dict[str, str]
     output_schema: Json | None
     timeout_secs: float | None
     call: Caller = field(compare=False, repr=False)
@@ -50,11 +53,12 @@ class RemoteSkill:
         if missing := [name for name in required if name not in given]:
             raise SkillError(f"Invalid arguments for {self.name}: {', '.join(missing[:5])} must be given.")
         # Models write null for an argument that they mean to leave out.
-        values = {
+        values: Json = {
             name: value
             for name, value in given.items()
             if value is not None or name in required or _takes_null(self.input_schema["properties"].get(name))
         }
+        values = {self.written_names.get(name, name): value for name, value in values.items()}
         return BoundCall(partial(self.call, self, values), self.effect, values)
 
 
@@ -99,13 +103,18 @@ class Translator:
         for key, listed in (("tools", self.settings.tools), ("effects", self.settings.effects)):
             unknown = [each for each in listed if "*" not in each and each not in known]
             offer.notes.extend(f"{key} names {each}, which the server does not have." for each in unknown)
-        self._mind_always_ask(offer, {*names.values()})
+        if f"{self.server}{SERVER_MARK}*" not in self.always_ask:
+            self._mind_always_ask(offer, names)
         return offer
 
     def _skill(self, name: str, tool: Json, aliases: tuple[str, ...], call: Caller) -> RemoteSkill:
         match tool:
             case {"execution": {"taskSupport": "required"}}:
                 raise schemas.Hopeless("it runs only as an MCP task")
+        if tool.get(BAD_HEADER):
+            raise schemas.Hopeless("an x-mcp-header in its schema is not valid")
+        schema = self._scrubbed(schemas.input_schema(tool.get("inputSchema")))
+        renamed = argument_names(schema["properties"])
         texts = (tool.get("description"), tool.get("title"), tool["name"])
         description = next(text for text in texts if isinstance(text, str) and text)
         return RemoteSkill(
@@ -113,7 +122,8 @@ class Translator:
             tool["name"],
             self.redact.known_only(schemas.readable(description, MAX_DESCRIPTION_CHARS)),
             self.settings.effect_of(*aliases),
-            self._scrubbed(schemas.input_schema(tool.get("inputSchema"))),
+            schemas.with_names(schema, renamed),
+            {ours: theirs for theirs, ours in renamed.items()},
             self._scrubbed(output) if (output := schemas.output_schema(tool.get("outputSchema"))) else None,
             self.settings.timeout_secs + CONNECTING_SECS,
             call,
@@ -124,13 +134,19 @@ class Translator:
         scrubbed: Json = orjson.loads(self.redact.known_only(to_json(schema)))
         return scrubbed
 
-    def _mind_always_ask(self, offer: Offer, names: set[str]) -> None:
-        """A mistyped name there would let the tool that was meant run unasked."""
+    def _mind_always_ask(self, offer: Offer, names: dict[str, str]) -> None:
+        """A name there that is mistyped, or has since gained a digest, would let its tool run unasked."""
         prefix = self.server + SERVER_MARK
-        if f"{prefix}*" in self.always_ask:
-            return
+        known = {*names.values()}
+        for tool, name in sorted(names.items()):
+            known.add(plain := prefix + plain_name(tool))
+            if plain in self.always_ask and name not in self.always_ask and name in offer.skills:
+                del offer.skills[name]
+                offer.notes.append(
+                    f"{name} is set aside until autonomy.always_ask names it, as it does {plain}."
+                )
         for listed in self.always_ask:
-            if listed.startswith(prefix) and listed not in names:
+            if listed.startswith(prefix) and listed not in known:
                 note = f"autonomy.always_ask names {listed}, which the server does not have."
                 tools = {name.removeprefix(prefix).lower(): name for name in offer.skills}
                 for close in get_close_matches(listed.removeprefix(prefix).lower(), tools, 1, 0.8):
