@@ -19,6 +19,7 @@ from agent_core.vault.logins import Login, Logins
 
 POLL_SECS = 0.1
 RETRY_SECS = 5
+BACK_OFF_SECS = 60
 log = structlog.get_logger()
 
 
@@ -33,20 +34,27 @@ class Bearer:
         self._tasks = tasks
         self._login: Login | None = None
         self._renewal: asyncio.Task[LanewayError | None] | None = None
-        self._not_before = 0.0
+        self._not_before = self._backing_off_until = 0.0
 
     async def token(self, rejected: str | None = None) -> str | None:
         """`rejected` is one that the server has just refused. Raises LanewayError if renewing it fails."""
         login = await self._read()
-        refused = login and login.access_token == rejected
-        if login and login.refresh_token and (refused or (login.renew_at and login.renew_at < time.time())):
+        if not (login and login.refresh_token):
+            return login.access_token if login else None
+        refused = login.access_token == rejected
+        if _is_past(login.renew_at) or (refused and time.monotonic() >= self._backing_off_until):
             if not self._renewal or (self._renewal.done() and time.monotonic() >= self._not_before):
                 self._renewal = self._tasks.spawn(self._renew(login))
-            # Shielded, since the new tokens must be stored even if this caller has gone.
-            if (failure := await asyncio.shield(self._renewal)) and refused:
-                raise LanewayError(failure.message)
-            login = await self._read()
+            if refused or _is_past(login.expires_at):
+                # Shielded, since the new tokens must be stored even if this caller has gone.
+                if (failure := await asyncio.shield(self._renewal)) and refused:
+                    raise LanewayError(failure.message)
+                login = await self._read()
         return login.access_token if login else None
+
+    def back_off(self) -> None:
+        """The server has refused a token that was just renewed, so another would not help."""
+        self._backing_off_until = time.monotonic() + BACK_OFF_SECS
 
     async def _read(self) -> Login | None:
         """For every request, so that a logout holds at once. In an outage the last one serves."""
@@ -75,8 +83,13 @@ class Bearer:
         except EgressError:
             await self._logins.release(self._name, holder)
             raise
-        await outlast_outage(partial(self._logins.save, self._name, fresh, in_place_of=stale))
-        if fresh.refresh_token:
+        if not await outlast_outage(partial(self._logins.save, self._name, fresh, in_place_of=stale)):
+            await oauth.retire(fresh, await self._logins.read(self._name), self._egress)
+        elif fresh.refresh_token:
             log.info("mcp_login_renewed", server=self._name)
         else:
             log.error("mcp_login_expired", server=self._name, fix=f"laneway mcp login {self._name}")
+
+
+def _is_past(moment: float | None) -> bool:
+    return moment is not None and moment < time.time()

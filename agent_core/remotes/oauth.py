@@ -35,6 +35,7 @@ class Granted(BaseModel):
             access_token=self.access_token,
             refresh_token=self.refresh_token or login.refresh_token,
             renew_at=life and time.time() + life - min(RENEW_EARLY_SECS, life / 2),
+            expires_at=life and time.time() + life,
         )
 
 
@@ -84,6 +85,13 @@ async def revoke(login: Login, settings: EgressSettings) -> bool:
         return (await _post(login, login.revocation_endpoint, dict(form), settings)).status == 200
     except EgressError:
         return False
+
+
+async def retire(login: Login, successor: Login | None, settings: EgressSettings) -> None:
+    """Revokes it, unless its successor is the same client's: a server may end all of those together."""
+    client = login.token_endpoint, login.client_id
+    if not successor or (successor.token_endpoint, successor.client_id) != client:
+        await revoke(login, settings)
 
 
 async def _post(

@@ -39,6 +39,7 @@ class Login:
     access_token: str = ""
     refresh_token: str | None = None
     renew_at: float | None = None
+    expires_at: float | None = None
     id: str = ""
 
 
@@ -71,8 +72,8 @@ class Logins:
         self._opened[server] = record, login
         return login
 
-    async def save(self, server: str, login: Login, in_place_of: Login | None = None) -> None:
-        """A renewal that a logout or a new login has overtaken is dropped."""
+    async def save(self, server: str, login: Login, in_place_of: Login | None = None) -> bool:
+        """False for a renewal of a login that is no longer the stored one, as after a logout."""
         now = int(time.time())
         record = Record(record_name(server), (), secrets.token_hex(8), now, now)
         for _ in range(2):
@@ -83,12 +84,13 @@ class Logins:
                 IDENTITY,
                 replicated=True,
                 server=server,
+                id=record.id,
                 record=to_json(sealed),
                 fingerprint=fingerprint,
                 before=in_place_of and in_place_of.id,
             )
             if verdict != "other_key":
-                return
+                return bool(verdict == "stored")
             await self._follow_key()
         raise KeyReplaced(REPLACED)
 

@@ -98,6 +98,7 @@ async def _with_secrets(settings: Settings, services: Services) -> Settings:
 async def _log_in(settings: Settings, name: str, port: int, services: Services) -> Json:
     from agent_core.kits.remotes import logins_of
     from agent_core.remotes.login import LoginFlow
+    from agent_core.remotes.oauth import retire
     from agent_core.remotes.redirect import await_redirect
 
     server = (await _with_secrets(settings, services)).mcp.servers[name]
@@ -118,7 +119,11 @@ async def _log_in(settings: Settings, name: str, port: int, services: Services) 
             # It may quote the server, which may quote the client's secret.
             error.message = services.redact(error.message)
             raise
-    await logins_of(services).save(name, granted)
+    logins = logins_of(services)
+    replaced = await logins.read(name)
+    await logins.save(name, granted)
+    if replaced:
+        await retire(replaced, granted, settings.egress)
     return {"server": name, "logged_in": True, "renews": bool(granted.refresh_token)}
 
 
