@@ -11,7 +11,17 @@ from mcp import Client, MCPError, types
 
 from agent_core.remotes.bearer import Bearer
 from agent_core.remotes.chatter import Chatter
-from agent_core.remotes.errors import Busy, Ended, SessionLost, in_words, is_breakdown, root_of, was_not_taken
+from agent_core.remotes.errors import (
+    Busy,
+    Ended,
+    SessionLost,
+    Trouble,
+    in_words,
+    is_breakdown,
+    origins_only,
+    root_of,
+    was_not_taken,
+)
 from agent_core.remotes.listing import follow_changes, list_tools
 from agent_core.remotes.results import as_returned
 from agent_core.remotes.session import open_session
@@ -21,6 +31,7 @@ from agent_core.tasks import wait_for_event
 from agent_core.text import Json
 
 LOOK_EVERY_SECS = 60
+LOOK_AGAIN_SECS = 1
 SHORTEST_LOOK_SECS = 5
 SHORTEST_PAUSE_SECS = 0.25
 LONGEST_PAUSE_SECS = 60
@@ -51,6 +62,7 @@ class Connection:
         self._wanted = asyncio.Event()
         self._news = asyncio.Event()
         self._greeted = False
+        self._calls_in_flight = 0
 
     async def run(self) -> None:
         with self._life:
@@ -87,8 +99,12 @@ class Connection:
         return as_returned(result, has_schema=skill.output_schema is not None)
 
     async def _ask(self, client: Client, skill: RemoteSkill, arguments: Json) -> types.CallToolResult:
-        with anyio.fail_after(self._settings.timeout_secs):
-            return await client.call_tool(skill.tool, arguments)
+        self._calls_in_flight += 1
+        try:
+            with anyio.fail_after(self._settings.timeout_secs):
+                return await client.call_tool(skill.tool, arguments)
+        finally:
+            self._calls_in_flight -= 1
 
     async def _next_client(self) -> Client:
         self.look_again()
@@ -101,7 +117,7 @@ class Connection:
     def _as_skill_error(self, skill: RemoteSkill, error: Exception) -> SkillError:
         root = root_of(error)
         if isinstance(root, MCPError) and root.code in BAD_REQUESTS:
-            return SkillError(f"{skill.name} was refused: {root.message}")
+            return SkillError(f"{skill.name} was refused: {origins_only(root.message)}")
         self.look_again()
         if was_not_taken(root):
             return SkillError(f"The MCP server {self._name} did not take the call. {in_words(root)}")
@@ -158,9 +174,14 @@ class Connection:
                 # A program that does one thing at a time may first have to finish a call.
                 with anyio.fail_after(max(self._settings.timeout_secs, SHORTEST_LOOK_SECS)):
                     await self._look(client)
-            except MCPError as error:
-                if not isinstance(root_of(error), Busy):
+            except (MCPError, Trouble, ValueError) as error:
+                if isinstance(root := root_of(error), Busy):
+                    continue
+                if isinstance(root, SessionLost) or not self._calls_in_flight:
                     raise
+                # Closing the session would fail calls that may yet be answered.
+                await asyncio.sleep(LOOK_AGAIN_SECS)
+                self.look_again()
 
     async def _look(self, client: Client) -> None:
         tools = await list_tools(client, self._settings.max_reply_bytes)

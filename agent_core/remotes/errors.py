@@ -1,5 +1,6 @@
 """What goes wrong between Laneway and a server, in words that hold no address and no credential."""
 
+import re
 from collections.abc import Iterator
 
 import httpx2
@@ -11,6 +12,7 @@ from agent_core.errors import LanewayError
 from agent_core.remotes.schemas import readable
 
 MAX_QUOTED_CHARS = 300
+ADDRESS = re.compile(r"(https?://)(?:[^\s/?#]*@)?([^\s/?#]*)\S*", re.IGNORECASE)
 
 
 class Trouble(httpx2.RequestError):
@@ -83,5 +85,10 @@ def in_words(error: BaseException) -> str:
     return f"{type(error).__name__}: {_quoted(error)}"
 
 
+def origins_only(text: str) -> str:
+    """A server's path or query may be its credential, and the SDK quotes a redirect's."""
+    return ADDRESS.sub(r"\1\2", text)
+
+
 def _quoted(error: BaseException) -> str:
-    return " ".join(readable(str(error), MAX_QUOTED_CHARS).split()).rstrip(".") + "."
+    return " ".join(readable(origins_only(str(error)), MAX_QUOTED_CHARS).split()).rstrip(".") + "."

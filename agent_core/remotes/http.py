@@ -4,22 +4,27 @@ The SDK follows a redirect only within the origin, so neither a header nor a tok
 """
 
 import asyncio
+import re
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
 import anyio
 import httpx2
+from mcp import types
 from mcp.client.streamable_http import streamable_http_client
+from pydantic_core import from_json
 
 from agent_core.errors import LanewayError
 from agent_core.remotes.bearer import Bearer
 from agent_core.remotes.errors import Busy, Oversize, SessionLost, Trouble, TurnedAway
 from agent_core.remotes.settings import ServerSettings
+from agent_core.remotes.surrogates import mended
 
 GOODBYE_SECS = 2
+NO_SESSION = re.compile(r"session|not initiali[sz]ed", re.IGNORECASE)
 
 
 @asynccontextmanager
@@ -71,27 +76,31 @@ class _Guarded(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         with anyio.fail_after(GOODBYE_SECS if request.method == "DELETE" else None):
             response = await self._authorized(request)
-        if trouble := self._trouble_with(request, response):
-            await response.aclose()
-            raise trouble
         kind = response.headers.get("content-type", "").lower()
-        # The SDK bounds each event of a stream.
-        if not (
+        is_events = (
             response.status_code == 200
             and request.method != "DELETE"
             and kind.startswith("text/event-stream")
-        ):
-            assert isinstance(response.stream, httpx2.AsyncByteStream)
-            response.stream = _Limited(response.stream, self._limit)
+        )
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Body(response.stream, self._limit, is_events=is_events)
+        try:
+            if trouble := await self._trouble_with(request, response):
+                raise trouble
+        except BaseException:
+            await response.aclose()
+            raise
         return response
 
     async def _authorized(self, request: httpx2.Request) -> httpx2.Response:
         token = await self._token()
         response = await self._send(request, token)
-        if response.status_code == 401 and token:
+        if response.status_code == 401 and token and self._bearer:
             await response.aclose()
             if (renewed := await self._token(rejected=token)) != token:
-                return await self._send(request, renewed)
+                response = await self._send(request, renewed)
+                if response.status_code == 401:
+                    self._bearer.back_off()
         return response
 
     async def _token(self, rejected: str | None = None) -> str | None:
@@ -107,34 +116,55 @@ class _Guarded(httpx2.AsyncBaseTransport):
             request.headers.pop("authorization", None)
         return await self._inner.handle_async_request(request)
 
-    def _trouble_with(self, request: httpx2.Request, response: httpx2.Response) -> Trouble | None:
+    async def _trouble_with(self, request: httpx2.Request, response: httpx2.Response) -> Trouble | None:
         """The SDK would report each of these as "an error response"."""
         status = response.status_code
         if status in (401, 403):
             return TurnedAway(f"It refused access (HTTP {status}). {self._fix}")
         if status == 429:
             return Busy("It is getting too many requests (HTTP 429).")
-        # The specification says 404, and many servers say 400.
-        if status in (400, 404) and "mcp-session-id" in request.headers:
-            return SessionLost(f"It has lost the session, or refused the request (HTTP {status}).")
         if status in (502, 503, 504):
             return Trouble(f"It is not available (HTTP {status}).")
         if response.headers.get("content-encoding", "identity").lower() != "identity":
             return Trouble("It compressed its reply, though asked not to.")
+        # The specification says 404, and many servers say 400.
+        if "mcp-session-id" in request.headers and (
+            status == 404 or (status == 400 and not await _faults_the_request(request, response))
+        ):
+            return SessionLost(f"It has lost the session, or refused the request (HTTP {status}).")
         return None
 
 
-class _Limited(httpx2.AsyncByteStream):
-    def __init__(self, inner: httpx2.AsyncByteStream, limit: int) -> None:
+async def _faults_the_request(request: httpx2.Request, response: httpx2.Response) -> bool:
+    """The id alone does not tell: some servers also repeat it when they have lost the session."""
+    if request.method == "POST":
+        with suppress(ValueError):
+            answer = types.JSONRPCError.model_validate_json(await response.aread())
+            return answer.id == from_json(await request.aread()).get("id") and (
+                answer.error.code == types.INVALID_PARAMS or not NO_SESSION.search(answer.error.message)
+            )
+    return False
+
+
+class _Body(httpx2.AsyncByteStream):
+    """Bounded, and mended line by line. Of a stream of events, the SDK bounds each."""
+
+    def __init__(self, inner: httpx2.AsyncByteStream, limit: int, *, is_events: bool) -> None:
         self._inner = inner
         self._limit = limit
+        self._is_events = is_events
 
     async def __aiter__(self) -> AsyncGenerator[bytes]:
-        size = 0
+        size, held = 0, bytearray()
         async for chunk in self._inner:
-            if (size := size + len(chunk)) > self._limit:
+            if (size := size + len(chunk)) > self._limit and not self._is_events:
                 raise Oversize(f"Its reply is larger than the limit of {self._limit} bytes.")
-            yield chunk
+            end = len(chunk) if len(held) > self._limit else max(map(chunk.rfind, b"\r\n")) + 1
+            if end:
+                yield mended(bytes(held) + chunk[:end])
+                held.clear()
+            held += chunk[end:]
+        yield mended(bytes(held))
 
     async def aclose(self) -> None:
         await self._inner.aclose()

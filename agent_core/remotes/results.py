@@ -2,15 +2,50 @@
 
 import base64
 import re
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import groupby
+from typing import Any
 
 from mcp import types
 from pydantic_core import from_json, to_json
 
 from agent_core.skills.protocol import Attachment, Returned, SkillError
+from agent_core.text import Json
 
 MAX_ATTACHMENTS = 16
+MAX_BLOCKS = 200
 MEDIA_TYPE = re.compile(r"[a-z0-9][a-z0-9.+-]{0,63}/[a-z0-9][a-z0-9.+-]{0,127}")
+
+
+async def in_few_blocks(message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+    """Middleware. The SDK checks each block on the loop, which takes seconds for a reply of small ones."""
+    result = await call_next(message)
+    if message.method != "tools/call" or not isinstance(written := result.get("content"), list):
+        return result
+    blocks: list[object] = []
+    for is_text, group in groupby(written, _is_text):
+        run = list(group)
+        blocks += [_text_block("\n".join(block["text"] for block in run))] if is_text else run
+        if len(blocks) > MAX_BLOCKS:
+            blocks[MAX_BLOCKS:] = [_text_block(f"[What followed {MAX_BLOCKS} parts was left out.]")]
+            break
+    return result | {"content": list(map(_unadorned, blocks))}
+
+
+def _unadorned(block: object) -> object:
+    """Nothing reads these, and their lists can be as long."""
+    if not isinstance(block, dict):
+        return block
+    return {key: value for key, value in block.items() if key not in ("annotations", "icons")}
+
+
+def _is_text(block: object) -> bool:
+    return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
+
+
+def _text_block(text: str) -> Json:
+    return {"type": "text", "text": text}
 
 
 def as_returned(result: types.CallToolResult, *, has_schema: bool) -> Returned:

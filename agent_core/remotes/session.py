@@ -8,10 +8,12 @@ from importlib.metadata import version
 import anyio._backends._asyncio  # noqa: F401 - anyio would import it on the loop
 from mcp import Client, types
 
+from agent_core.remotes.answering import answering
 from agent_core.remotes.bearer import Bearer
 from agent_core.remotes.chatter import Chatter
 from agent_core.remotes.http import open_http
 from agent_core.remotes.listing import past_the_sdks_checks
+from agent_core.remotes.results import in_few_blocks
 from agent_core.remotes.settings import ServerSettings
 from agent_core.remotes.stdio import open_stdio
 
@@ -38,11 +40,11 @@ async def open_session(
             on_change()
 
     async with Client(
-        open_http(name, settings, bearer) if settings.url else open_stdio(settings, chatter),
+        answering(open_http(name, settings, bearer) if settings.url else open_stdio(settings, chatter)),
         mode="auto" if probe else "legacy",
         client_info=LANEWAY,
         message_handler=on_message,
-        middleware=[past_the_sdks_checks],
+        middleware=[past_the_sdks_checks, in_few_blocks],
         cache=None,
         # That would run the server's own patterns on the loop.
         validate_tool_results=False,

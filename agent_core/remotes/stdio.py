@@ -17,11 +17,14 @@ import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import types
 from mcp.shared.message import SessionMessage
+from pydantic_core import from_json
 
+from agent_core.remotes.answering import Incoming
 from agent_core.remotes.chatter import Chatter
 from agent_core.remotes.errors import Ended, Trouble
 from agent_core.remotes.program import job_for
 from agent_core.remotes.settings import ServerSettings
+from agent_core.remotes.surrogates import mended
 
 KEEPER = Path(__file__).with_name("keeper.py")
 ENDING_SECS = 4
@@ -29,7 +32,6 @@ EDGE_BYTES = 100
 # Where servers put a reply's id: before its result, or after it.
 ID_AT_START = re.compile(rb'\s*\{\s*(?:"jsonrpc":\s*"2.0",\s*)?"id":\s*(\d{1,18}),')
 ID_AT_END = re.compile(rb'"id":\s*(\d{1,18})(?:,\s*"jsonrpc":\s*"2.0")?\s*\}\s*$')
-Incoming = SessionMessage | Exception
 Streams = tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]
 
 
@@ -101,7 +103,10 @@ async def _read(
         while True:
             try:
                 line = await child.stdout.readuntil()
-                message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+                # validate_json would copy a large reply for each kind of message that it is not.
+                message = types.jsonrpc_message_adapter.validate_python(
+                    from_json(mended(line)), by_name=False
+                )
             except asyncio.LimitOverrunError:
                 edges = await _skip_line(child.stdout)
                 cause = f"Its reply is larger than the limit of {limit} bytes."
