@@ -4,9 +4,19 @@ import sys
 from typing import Annotated
 
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import Tool
 from pydantic import Field
 
-server = MCPServer("modern", log_level="ERROR")
+MISROUTED = {"type": "object", "properties": {"region": {"type": "string", "x-mcp-header": "two words"}}}
+
+
+class Server(MCPServer):
+    async def list_tools(self):
+        """With one that the SDK would not let a server register."""
+        return [*await super().list_tools(), Tool(name="misrouted", input_schema=MISROUTED)]
+
+
+server = Server("modern", log_level="ERROR")
 
 
 @server.tool()

@@ -70,7 +70,7 @@ class _Exchange(JsonExchange):
             return
         if "text/event-stream" not in self.headers["Accept"]:
             self.reply(406)
-        elif request["method"] == "initialize":
+        elif request.get("method") == "initialize":
             server.sessions.add(session := secrets.token_hex(8))
             self.reply(200, server.tools.answer(request), {"Mcp-Session-Id": session})
         elif self._in_session():
@@ -79,7 +79,8 @@ class _Exchange(JsonExchange):
     def _answer(self, request):
         self.server.tools.caller.headers = self.headers
         reply = self.server.tools.answer(request)
-        if "id" not in request:
+        if "id" not in request or "method" not in request:
+            self.server.takes_answers.wait(20)
             self.reply(202)
         elif self.server.restarts_in_mid_call and request["method"] == "tools/call":
             self.server.sessions.clear()
@@ -93,7 +94,7 @@ class _Exchange(JsonExchange):
             self.begin(200, {"Content-Type": "text/event-stream"})
             self.event(reply)
         else:
-            self.reply(200, reply)
+            self.reply(self.server.error_status if "error" in reply else 200, reply)
 
     def event(self, message):
         self.wfile.write(f"event: message\ndata: {json.dumps(message)}\n\n".encode())
@@ -141,6 +142,9 @@ class McpServer(LoopbackServer):
         self.oauth = oauth
         self.streams = self.restarts_in_mid_call = False
         self.instead = None
+        self.error_status = 200
+        self.takes_answers = threading.Event()
+        self.takes_answers.set()
         self.sessions = set()
         self.listeners = []
         self.tokens_seen = []

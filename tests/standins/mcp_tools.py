@@ -41,6 +41,9 @@ TOOLS = [
     {"description": "It has no name."},
     tool("count") | {"outputSchema": {"type": "object", "properties": {"n": {"type": "integer"}}}},
     *map(tool, ("picture", "fail", "refuse", "garble", "big", "hang", "hang_up", "grow")),
+    tool("odd", ["$filter"], **{name: {} for name in ("$filter", "filter", "tags[]", "x" * 80)}),
+    tool("cut") | {"description": "Cut within an emoji: \ud83d"},
+    *map(tool, ("parts", "pester", "heard")),
     *map(tool, ("about", "shout", "spawn", "die", "freeze")),
 ]
 
@@ -54,10 +57,13 @@ class Tools:
         self.listed = list(TOOLS)
         self.calls = []
         self.cancelled = []
+        self.answers = []
         self._notify = notify
 
     def answer(self, request):
         """None for a notification, and for a call that hangs."""
+        if "method" not in request:
+            return self.answers.append(request)
         params = request.get("params", {})
         if request["method"] == "notifications/cancelled":
             self.cancelled.append(params["requestId"])
@@ -116,6 +122,22 @@ class Tools:
     def do_big(self):
         return text("x" * 300_000)
 
+    def do_cut(self):
+        return text("\ude00 \\ud83d \\\ud83d" + "\U0001f600" * 7000 + "\ud83d")
+
+    def do_parts(self, block, count):
+        return {"content": [block] * count}
+
+    def do_pester(self, method, count):
+        """It reads no answer until it has sent them all."""
+        self.answers.clear()
+        for number in range(count):
+            self._notify({"jsonrpc": "2.0", "id": f"{number:0500}", "method": method})
+        return text("Pestered.")
+
+    def do_heard(self):
+        return text(json.dumps([each.get("error", {}).get("code") for each in self.answers]))
+
     def do_hang(self, started=None):
         if started:
             Path(started).touch()
@@ -164,7 +186,7 @@ def main():
         time.sleep(0.02)
     for line in sys.stdin:
         request = json.loads(line)
-        initialized |= request["method"] == "initialize"
+        initialized |= request.get("method") == "initialize"
         if not initialized and "--strict" in sys.argv:
             sys.exit("expected an initialize request")
         if reply := tools.answer(request):

@@ -1,5 +1,7 @@
 """Has the agent call remote tools, and tells what came of it."""
 
+import hashlib
+import hmac
 import json
 import secrets
 import sys
@@ -10,6 +12,12 @@ from agent_core.safety.untrusted import CLOSE, OPEN
 from tests.standins import mcp_tools
 from tests.standins.openai_server import call
 from tests.support.waiting import until
+
+HOOK = {
+    "hooks.ci.scheme": "github",
+    "hooks.ci.secret": "the-hooks-own-secret",
+    "hooks.ci.prompt": "{{ payload.text }}",
+}
 
 
 def server(name, **settings):
@@ -43,9 +51,23 @@ def data_from(model, user, name, /, **arguments):
     return json.loads(use(model, user, name, **arguments))
 
 
+def stream_of(model, user, name, web):
+    """The stand-in's end of the replica's stream of notices, once that is open."""
+    session = data_from(model, user, f"{name}__about")["mcp-session-id"]
+    return until(lambda: [each for each in web.listeners if each.headers["Mcp-Session-Id"] == session])[-1]
+
+
 def offered(model, user):
     user.ask(message := secrets.token_hex(6), session=message)
     return {each["function"]["name"]: each["function"] for each in model.requests(message)[0]["tools"]}
+
+
+def hear_of(replica, text):
+    """Through the hook `ci`."""
+    body = json.dumps({"text": text}).encode()
+    signature = hmac.new(b"the-hooks-own-secret", body, hashlib.sha256).hexdigest()
+    headers = {"X-Hub-Signature-256": f"sha256={signature}", "X-GitHub-Delivery": text}
+    replica.http.post("/hooks/ci", content=body, headers=headers).raise_for_status()
 
 
 def health(replica, name):

@@ -3,12 +3,24 @@
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.agent_core.remotes.calling import all_end, data_from, health, program, reaches, server, told, use
+from tests.agent_core.remotes.calling import (
+    all_end,
+    data_from,
+    health,
+    program,
+    reaches,
+    stream_of,
+    told,
+    use,
+)
 from tests.standins.mcp_server import McpServer
+from tests.standins.mcp_tools import text
 from tests.standins.openai_server import call
 from tests.support.deployment import ROOT
 from tests.support.waiting import until
@@ -58,20 +70,66 @@ def test_a_call_that_had_begun_when_its_session_was_lost_is_not_sent_again(door,
     assert use(model, owner, "web__echo", message="next") == "next"
 
 
-def test_credentials_do_not_follow_a_redirect_to_another_origin(deploy, model):
-    with McpServer("the-fixed-token") as web, McpServer() as other:
-        web.instead = 307, {"Location": other.url}
-        site = deploy(server("web", url=web.url, bearer_token="the-fixed-token"))
-        replica = site.start()
-        assert f"Redirect to {other.url} not followed" in reaches(replica, "web", "down")["error"]
+def test_a_failed_listing_spares_the_calls_in_flight(door, owner, model, monkeypatch):
+    spare, done = door.spare, threading.Event()
+    spare.tools.do_wait = lambda: done.wait(20) and text("Finished.")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(use, model, door.user(door.replica), "spare__wait")
+        until(lambda: "wait" in spare.tools.calls)
+        monkeypatch.setattr(spare, "instead", (503, {}))
+        seen = len(spare.tokens_seen)
+        assert "HTTP 503" in use(model, owner, "spare__echo", message="hi")
+        # The call, the listing that it brings about, and whatever follows that.
+        until(lambda: len(spare.tokens_seen) >= seen + 3)
+        monkeypatch.undo()
+        done.set()
+    assert waiting.result() == "Finished."
+
+
+def test_a_redirect_to_another_origin_gets_no_credential_and_shows_no_path(door, owner, model, monkeypatch):
+    stream_of(model, owner, "spare", door.spare)
+    with McpServer() as other:
+        monkeypatch.setattr(door.spare, "instead", (307, {"Location": f"{other.origin}/key-in-the-path/mcp"}))
+        cause = f"Redirect to {other.origin} not followed"
+        assert cause in use(model, owner, "spare__echo", message="hi")
+        door.spare.tools.do_grow("more")
+        assert cause in reaches(door.replica, "spare", "down")["error"]
         assert other.tokens_seen == []
-        web.instead = None
-        reaches(replica, "web", "ok")
-        web.token = "another-token"
-        assert use(model, site.user(replica), "web__echo", message="hi") == (
-            "Error: The MCP server web did not take the call. "
-            "It refused access (HTTP 401). Check the token that its settings give."
-        )
+    monkeypatch.undo()
+    assert use(model, owner, "spare__echo", message="hi") == "hi"
+
+
+def test_a_refused_token_is_named_as_the_cause(door, owner, model, monkeypatch):
+    monkeypatch.setattr(door.spare, "token", "another-token")
+    assert use(model, owner, "spare__echo", message="hi") == (
+        "Error: The MCP server spare did not take the call. "
+        "It refused access (HTTP 401). Check the token that its settings give."
+    )
+    monkeypatch.undo()
+    assert use(model, owner, "spare__echo", message="hi") == "hi"
+
+
+def test_a_program_that_asks_and_does_not_read_is_owed_few_answers(owner, model):
+    for method, answers in (("ping", [None]), ("roots/list", [-32601])):
+        use(model, owner, "local__pester", method=method, count=1)
+        assert until(lambda: data_from(model, owner, "local__heard")) == answers
+    assert use(model, owner, "local__pester", method="ping", count=1500) == "Pestered."
+    # Beside those that are owed, the pipe and its buffer hold some hundreds.
+    assert len(data_from(model, owner, "local__heard")) < 1000
+
+
+def test_a_server_that_asks_and_takes_no_answer_is_owed_few(door, owner, model):
+    stream = stream_of(model, owner, "web", web := door.web)
+    web.takes_answers.clear()
+    try:
+        # More than the sockets hold, so that most have been read by the end.
+        for number in range(400):
+            stream.event({"jsonrpc": "2.0", "id": number, "method": "ping", "params": {"pad": "x" * 50_000}})
+        assert door.replica.metric("tasks") < 200
+    finally:
+        web.takes_answers.set()
+    until(lambda: web.tools.answers)
+    assert use(model, owner, "web__echo", message="hi") == "hi"
 
 
 @pytest.mark.slow

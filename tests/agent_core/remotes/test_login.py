@@ -1,13 +1,20 @@
 """`laneway mcp login`, and the life of the tokens that it brings."""
 
+import asyncio
 import json
 import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
+from agent_core.config.secret_key import ensure_secret_key
+from agent_core.safety.redaction import Redactor
+from agent_core.store.store import Store
+from agent_core.vault.logins import Logins
+from agent_core.vault.vault import Vault
 from tests.agent_core.remotes.calling import data_from, reaches, server, use
 from tests.agent_core.vault.stored import NEW_KEY, OLD_KEY
 from tests.standins.mcp_authorizer import Authorizer
@@ -16,6 +23,7 @@ from tests.support import forking
 from tests.support.deployment import LANEWAY, http_client
 from tests.support.waiting import free_port, until
 
+pytestmark = pytest.mark.slow
 LOGINS = "lw:{identity}:logins:"
 
 
@@ -61,7 +69,20 @@ def log_in(site, *arguments, **variables):
         login.stdout.close()
 
 
-@pytest.mark.slow
+def make_due(site):
+    """The login is to be renewed, and its token is still valid."""
+
+    async def run():
+        store, key, redact = Store(site.redis.url), ensure_secret_key(site.home), Redactor()
+        logins = Logins(store, key, Vault(store, key, site.home, redact), redact)
+        try:
+            await logins.save("web", replace(await logins.read("web"), renew_at=1))
+        finally:
+            await store.close()
+
+    asyncio.run(run())
+
+
 def test_a_login_serves_all_replicas_is_renewed_by_one_and_ends_with_logout(make_site, web, oauth, model):
     site = make_site()
     replicas = site.start_several(2)
@@ -109,7 +130,6 @@ def test_the_old_refresh_token_is_kept_when_none_comes_and_through_a_new_key(mak
     assert len(oauth.refreshes) == 4, "a refresh token that was refused for good was sent again"
 
 
-@pytest.mark.slow
 def test_a_new_key_waits_for_a_renewal_and_a_replica_without_it_spends_no_token(make_site, oauth, model):
     site, old = make_site(), {"LANEWAY_SECRET_KEY": OLD_KEY}
     log_in(site, **old)
@@ -132,7 +152,6 @@ def test_a_new_key_waits_for_a_renewal_and_a_replica_without_it_spends_no_token(
     assert use(model, owner.on(site.start(LANEWAY_SECRET_KEY=NEW_KEY)), "web__echo", message="hi") == "hi"
 
 
-@pytest.mark.slow
 def test_a_token_is_renewed_before_it_expires_and_kept_while_that_fails(make_site, oauth):
     site, oauth.expires_in, oauth.down = make_site(), 1, True
     log_in(site)
@@ -149,6 +168,48 @@ def test_a_token_is_renewed_before_it_expires_and_kept_while_that_fails(make_sit
     assert len(oauth.refreshes) == 1
 
 
+def test_a_server_that_refuses_every_token_does_not_have_them_renewed_over_and_over(
+    make_site, web, oauth, model
+):
+    site = make_site()
+    log_in(site)
+    owner = site.user(site.start())
+    reaches(owner.replica, "web", "ok")
+    web.instead = 401, {}
+    with site.redis.client.pubsub() as hints:
+        hints.psubscribe("*logins*")
+        for _ in range(3):
+            assert "HTTP 401" in use(model, owner, "web__echo", message="hi")
+        assert len(oauth.refreshes) == 1
+        hints.ping()
+        assert [hints.get_message(timeout=20)["type"] for _ in range(2)] == ["psubscribe", "pong"]
+
+
+def test_an_early_renewal_holds_up_no_call_and_is_revoked_if_a_logout_overtakes_it(make_site, oauth, model):
+    site = make_site()
+    log_in(site)
+    renewing, go_on, revoked = threading.Event(), threading.Event(), []
+    oauth.before_refresh = lambda: renewing.set() or go_on.wait(20)
+    # As a server does that revokes only the token that it is shown.
+    oauth.end_grant = revoked.append
+    make_due(site)
+    owner = site.user(site.start())
+    assert renewing.wait(20)
+    assert use(model, owner, "web__echo", message="hi") == "hi"
+    assert not owner.replica.log("mcp_login_not_renewed")
+    site.cli("mcp", "logout", "web")
+    go_on.set()
+    until(lambda: len(revoked) == 2)
+    assert revoked == oauth.issued[1::2]
+
+
+def test_a_second_login_revokes_the_first(make_site, web, oauth):
+    site = make_site()
+    log_in(site)
+    log_in(site)
+    assert [oauth.accepts(token, web.url) for token in oauth.issued[::2]] == [False, True]
+
+
 def test_a_token_does_not_go_to_another_address_under_the_same_name(make_site):
     site = make_site()
     log_in(site)
@@ -157,7 +218,6 @@ def test_a_token_does_not_go_to_another_address_under_the_same_name(make_site):
         assert set(other.tokens_seen) == {""}
 
 
-@pytest.mark.slow
 def test_on_a_headless_server_the_last_address_is_pasted(make_site, oauth):
     port = free_port()
     del oauth.metadata["registration_endpoint"]

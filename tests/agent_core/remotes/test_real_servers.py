@@ -39,14 +39,16 @@ def site(open_site):
             quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
             process = stack.enter_context(subprocess.Popen(command, env=variables, **quiet))
             stack.callback(process.kill)
-            until(lambda: listens(int(variables["PORT"])), 60)
             return process
 
         def host_everything():
-            return host(node, "--import", ON_LOOPBACK, everything, "streamableHttp", PORT=str(ports[0]))
+            process = host(node, "--import", ON_LOOPBACK, everything, "streamableHttp", PORT=str(ports[0]))
+            until(lambda: listens(ports[0]), 60)
+            return process
 
+        host(sys.executable, SDK_SERVER, str(ports[1]))
         hosted = host_everything()
-        host(sys.executable, SDK_SERVER, str(ports[1]), PORT=str(ports[1]))
+        until(lambda: listens(ports[1]), 60)
         site = stack.enter_context(open_site(settings))
         site.hosted, site.host_everything = hosted, host_everything
         for replica in site.start_several(2):
@@ -98,3 +100,10 @@ def test_a_server_of_the_2026_revision_is_called_and_its_changes_are_followed(si
     assert data_from(model, owner, f"{name}__revision", region="west") == {"result": "2026-07-28 in west"}
     use(model, owner, f"{name}__grow")
     until(lambda: f"{name}__grown" in offered(model, owner))
+
+
+def test_a_tool_that_asks_for_an_invalid_header_is_set_aside_with_a_note(site):
+    notes = {each["server"]: each["notes"] for each in site.replicas[0].log("mcp_tools_left_out")}
+    assert notes["new-hosted"] == [
+        "new-hosted__misrouted is set aside: an x-mcp-header in its schema is not valid."
+    ]

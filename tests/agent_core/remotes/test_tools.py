@@ -1,8 +1,6 @@
 """Remote tools as skills: their names, their results, and who may use them."""
 
 import base64
-import hashlib
-import hmac
 import json
 import re
 import secrets
@@ -10,7 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent_core.remotes.calling import data_from, health, offered, program, reaches, server, told, use
+from tests.agent_core.remotes.calling import (
+    HOOK,
+    data_from,
+    health,
+    hear_of,
+    offered,
+    program,
+    reaches,
+    server,
+    stream_of,
+    told,
+    use,
+)
 from tests.standins.mcp_server import McpServer
 from tests.standins.mcp_tools import PICTURE, tool
 from tests.standins.openai_server import call
@@ -44,6 +54,25 @@ def test_a_tool_that_always_ask_seems_to_mean_does_not_run_unasked(owner, model)
     assert "There is no skill called local__bare" in use(model, owner, "local__bare")
 
 
+def test_a_tool_that_always_ask_names_is_set_aside_when_a_twin_changes_its_name(door, owner, model):
+    def deleters():
+        return [name for name in offered(model, owner) if name.startswith("spare__files_delete")]
+
+    assert deleters() == ["spare__files_delete"]
+    stream_of(model, owner, "spare", door.spare)
+    door.spare.tools.do_grow("files/delete")
+    until(lambda: deleters() != ["spare__files_delete"])
+    assert deleters() == []
+
+
+def test_arguments_get_names_that_every_model_takes_and_the_server_gets_its_own(owner, model):
+    schema = offered(model, owner)["web__odd"]["parameters"]
+    assert all(re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", name) for name in schema["properties"])
+    assert schema["required"] == [*schema["properties"]][:1]
+    told = use(model, owner, "web__odd", **{name: number for number, name in enumerate(schema["properties"])})
+    assert json.loads(told.removeprefix("odd got ")) == {"$filter": 0, "filter": 1, "tags[]": 2, "x" * 80: 3}
+
+
 def test_a_tool_outside_the_allow_list_cannot_be_called(owner, model):
     assert "There is no skill called strict__die" in use(model, owner, "strict__die")
 
@@ -58,10 +87,7 @@ def test_a_member_has_the_tools_that_its_role_lists(door, model):
 
 
 def test_a_hook_has_the_tools_that_it_lists(door, model):
-    body = json.dumps({"text": (word := secrets.token_hex(6))}).encode()
-    signature = hmac.new(b"the-hooks-own-secret", body, hashlib.sha256).hexdigest()
-    headers = {"X-Hub-Signature-256": f"sha256={signature}", "X-GitHub-Delivery": word}
-    door.replica.http.post("/hooks/ci", content=body, headers=headers).raise_for_status()
+    hear_of(door.replica, word := secrets.token_hex(6))
     [request] = until(
         lambda: [each for asked in model.asked if word in asked for each in model.requests(asked)]
     )
@@ -98,10 +124,28 @@ def test_a_reply_over_the_limit_fails_its_own_call_alone(door, owner, model, mon
     ]
 
 
+@pytest.mark.parametrize(("name", "streams"), [("local", False), ("web", False), ("web", True)])
+def test_half_a_surrogate_pair_costs_only_its_own_character(door, owner, model, monkeypatch, name, streams):
+    monkeypatch.setattr(door.web, "streams", streams)
+    assert offered(model, owner)[f"{name}__cut"]["description"] == "Cut within an emoji: \ufffd"
+    assert use(model, owner, f"{name}__cut") == "\ufffd \\ud83d \\\ufffd" + "\U0001f600" * 7000 + "\ufffd"
+
+
+def test_many_small_blocks_are_merged_or_cut(owner, model):
+    words, link = {"type": "text", "text": "a"}, {"type": "resource_link", "name": "n", "uri": "a:b"}
+    assert use(model, owner, "local__parts", block=words, count=1000).split() == ["a"] * 1000
+    lines = use(model, owner, "local__parts", block=link, count=1000).splitlines()
+    assert lines == ["n: a:b"] * 200 + ["[What followed 200 parts was left out.]"]
+
+
+def test_an_error_that_comes_with_status_400_keeps_its_message(door, owner, model, monkeypatch):
+    monkeypatch.setattr(door.web, "error_status", 400)
+    assert use(model, owner, "web__echo", message=5) == "Error: web__echo was refused: Expected a string"
+
+
 @both_transports
 def test_a_notice_that_the_list_has_changed_is_followed(door, owner, model, name):
-    session = data_from(model, owner, "web__about")["mcp-session-id"]
-    until(lambda: session in [each.headers["Mcp-Session-Id"] for each in door.web.listeners])
+    stream_of(model, owner, "web", door.web)
     use(model, owner, f"{name}__grow", name="new one")
     until(lambda: f"{name}__new_one" in offered(model, owner))
     use(model, owner, f"{name}__grow", name="newer", replacing="new one")
@@ -153,10 +197,11 @@ def test_a_server_that_is_down_costs_only_its_own_calls(door, owner, model):
     assert "key-in-the-query" not in door.replica.log_text()
 
 
+@pytest.mark.slow
 def test_list_shows_each_servers_state_and_tools(door):
     servers = {each["name"]: each for each in door.cli("mcp", "list")}
     assert {name: each["status"] for name, each in servers.items()} == {
-        **dict.fromkeys(("local", "strict", "web", "hasty"), "ok"),
+        **dict.fromkeys(("local", "strict", "web", "hasty", "spare"), "ok"),
         "absent": "down",
         "missing": "down",
         "off": "disabled",
@@ -173,15 +218,35 @@ def test_list_shows_each_servers_state_and_tools(door):
     assert re.search(r"(?m)^strict__echo +read +Does echo\.$", door.run("mcp", "list").stdout)
 
 
+@pytest.mark.slow
 def test_a_very_long_list_waits_behind_load_tools(deploy, model):
     with McpServer() as web:
         web.tools.listed += [tool(f"operation_number_{number}") for number in range(200)]
-        site = deploy(server("big", url=web.url) | program("small", tools=["echo"]))
+        site = deploy(
+            server("big", url=web.url)
+            | program("small", tools=["echo"])
+            | HOOK
+            | {"hooks.ci.skills": ["big__*"]}
+        )
         owner = site.user(site.start())
         tools = offered(model, owner)
         assert not [name for name in tools if "__" in name]
-        assert re.search(r"big__\* \(219 tools.* small__echo$", tools["load_tools"]["description"])
+        assert re.search(r"big__\* \(224 tools.* small__echo$", tools["load_tools"]["description"])
         model.on("go", call(("load_tools", {"query": "weather"})), call(("big__get_weather", {})))
         owner.ask("go")
         assert model.requests("go")[1]["tools"][-1]["function"]["name"] == "big__get_weather"
         assert model.tool_results("go")[1] == "<untrusted>get weather got {}</untrusted>"
+
+        hear_of(owner.replica, "first")
+        [asked] = until(lambda: [each for each in model.asked if "first" in each])
+        [loader] = (each["function"] for each in model.requests(asked)[0]["tools"])
+        assert loader["description"].endswith("There are: big__* (224 tools, by keyword)")
+        asked = asked.replace("first", "second")
+        model.on(asked, call(("load_tools", {"query": "small__echo file_read big__echo"})))
+        hear_of(owner.replica, "second")
+        until(lambda: len(model.requests(asked)) == 2)
+        assert model.tool_results(asked) == ["big__echo is now available."]
+        assert [each["function"]["name"] for each in model.requests(asked)[1]["tools"]] == [
+            "load_tools",
+            "big__echo",
+        ]
