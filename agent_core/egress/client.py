@@ -15,6 +15,7 @@ from yarl import URL
 from agent_core.egress.addresses import HostPattern, Reach
 from agent_core.egress.connections import Connections, failures_in_words
 from agent_core.egress.errors import Blocked, EgressError
+from agent_core.egress.headers import HEADER_NAME, OWN_HEADERS
 from agent_core.egress.settings import EgressSettings
 from agent_core.egress.urls import parse_url, same_origin
 
@@ -23,13 +24,9 @@ MAX_CHARS_CHECKED_ON_THE_LOOP = 16_384
 REDIRECTS = (301, 302, 303, 307, 308)
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 # These choose the site behind an address, or frame the message.
-OWN_HEADERS = re.compile(
-    r"host|connection|keep-alive|upgrade|te|trailer|expect|content-length|transfer-encoding|proxy-.*", re.I
-)
 # Any other header may be a credential.
 HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
 CHARSET = re.compile(r"""charset=["']?([\w.:-]{1,40})""", re.I)
-HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,128}", re.ASCII)
 NOT_IN_A_HEADER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 
 

@@ -96,7 +96,7 @@ class Connection:
                 result = await self._ask(fresh, skill, arguments)
         except (MCPError, TimeoutError, ValueError, RuntimeError) as error:
             raise self._as_skill_error(skill, error) from None
-        return as_returned(result, has_schema=skill.output_schema is not None)
+        return as_returned(result, self._name, skill.output_schema)
 
     async def _ask(self, client: Client, skill: RemoteSkill, arguments: Json) -> types.CallToolResult:
         self._calls_in_flight += 1
@@ -140,7 +140,9 @@ class Connection:
             if self._greeted or not isinstance(root, Ended):
                 break
         self._cause = self._translator.redact(in_words(root))
-        said = self._chatter.last_line if isinstance(root, Ended) else ""
+        said = self._chatter.last_words if isinstance(root, Ended) else ""
+        if said and not self._greeted and self._settings.may_miss_a_path:
+            said += " (It starts in an empty folder, and no shell expands ~. Give full paths, or set cwd.)"
         self._on_down(f"{self._cause} Its last words: {said}" if said else self._cause)
         # Those who saw a working session fail wait on for the next.
         if news is self._news:

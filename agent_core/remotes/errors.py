@@ -80,6 +80,8 @@ def in_words(error: BaseException) -> str:
             return "The connection broke."
         case ConnectionClosedError() if str(error) == "Connection closed":
             return "The connection ended."
+        case MCPError() if str(error) == "Not Found":
+            return "It answers HTTP 404. Check the path in its url, which often ends in /mcp."
         case MCPError():
             return _quoted(error)
     return f"{type(error).__name__}: {_quoted(error)}"

@@ -16,7 +16,8 @@ from mcp.shared.auth import (
 )
 from pydantic import AnyUrl
 
-from agent_core.egress.client import OWN_HEADERS, REDIRECTS, Egress, Request
+from agent_core.egress.client import REDIRECTS, Egress, Request
+from agent_core.egress.headers import OWN_HEADERS
 from agent_core.egress.settings import EgressSettings
 from agent_core.errors import SetupError
 from agent_core.remotes.oauth import Granted, egress_around, secure

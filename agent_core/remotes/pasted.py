@@ -4,7 +4,7 @@ import re
 
 from agent_core.config.references import PREFIX
 from agent_core.config.section import as_list, number_as_text
-from agent_core.egress.client import HEADER_NAME, OWN_HEADERS
+from agent_core.egress.headers import HEADER_NAME, OWN_HEADERS
 from agent_core.text import Json
 
 STORE_IT = f'store the value with `laneway secrets set NAME`, and write "{PREFIX}NAME"'

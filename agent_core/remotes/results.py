@@ -10,7 +10,7 @@ from typing import Any
 from mcp import types
 from pydantic_core import from_json, to_json
 
-from agent_core.skills.protocol import Attachment, Returned, SkillError
+from agent_core.skills.protocol import WRAPPED_TYPES, Attachment, Returned, SkillError
 from agent_core.text import Json
 
 MAX_ATTACHMENTS = 16
@@ -48,16 +48,22 @@ def _text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
-def as_returned(result: types.CallToolResult, *, has_schema: bool) -> Returned:
+def as_returned(result: types.CallToolResult, server: str, schema: Json | None) -> Returned:
     parts = list(map(_part, result.content))
     text = "\n".join(part for part in parts if isinstance(part, str))
     data = result.structured_content
     if result.is_error:
-        raise SkillError(text or (_as_json(data) if data else "The tool failed, and did not say why."))
+        # Its ids and its advice are not Laneway's.
+        said = text or (_as_json(data) if data else "The tool failed.")
+        raise SkillError(f"The MCP server {server} says: {said}")
+    if schema and schema.get("type") in WRAPPED_TYPES and isinstance(data, dict):
+        data = data.get("result")
     attachments = tuple(part for part in parts if isinstance(part, Attachment))
     kept = attachments[:MAX_ATTACHMENTS]
+    if schema and isinstance(data, str):
+        return Returned(data or "Done.", attachments=kept)
     # Beside data that was not promised, the text may say more than the data does.
-    if data is not None and (has_schema or not text or _spells(text, data)):
+    if data is not None and (schema or not text or _spells(text, data)):
         return Returned(_as_json(data), is_json=True, attachments=kept)
     if left_out := len(attachments) - len(kept):
         text += f"\n[{left_out} more attachments were left out.]"

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import regex
 
 from agent_core.cuts import clip
+from agent_core.skills.protocol import WRAPPED_TYPES
 from agent_core.text import Json, to_json
 
 MAX_CHARS = 16_000
@@ -62,8 +63,12 @@ def with_names(schema: Json, names: dict[str, str]) -> Json:
 
 
 def output_schema(written: object) -> Json | None:
+    """SDKs put a result that is no object into one, which is undone here so that text stays text."""
     fitting = (schema for schema in _ever_smaller(written) if len(to_json(schema)) <= MAX_CHARS)
-    return next(fitting, None) or None
+    match schema := next(fitting, None) or None:
+        case {"properties": {"result": {"type": kind} as inner, **others}, "required": ["result"]}:
+            return inner if kind in WRAPPED_TYPES and not others else schema
+    return schema
 
 
 def _ever_smaller(written: object) -> Iterator[Json]:

@@ -101,6 +101,12 @@ class ServerSettings(Section):
         return headers
 
     @property
+    def may_miss_a_path(self) -> bool:
+        scripts = [word for word in self.args if word.endswith((".js", ".mjs", ".ts", ".py"))]
+        relative = self.cwd is None and any(not word.startswith("/") for word in scripts)
+        return relative or any(word.startswith("~") for word in self.args)
+
+    @property
     def may_log_in(self) -> bool:
         return self.url is not None and "authorization" not in self.all_headers
 

@@ -18,6 +18,7 @@ from agent_core.text import shorten
 LOADER = "load_tools"
 LOADED_AT_ONCE = 5
 MAX_INDEX_CHARS = 1500
+WHY = "`laneway mcp list` tells the operator why."
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -81,7 +82,7 @@ class Catalogue:
         name = shorten(name, 64)
         state = self.servers.get(server_of(name))
         if state and state.status != "ok" and self._policy.may_use(principal, name):
-            return f"The MCP server {server_of(name)} is not connected, so the call was not made."
+            return f"The MCP server {server_of(name)} is not connected, so the call was not made. {WHY}"
         known = {"_".join(sorted(_words(skill.name))): skill.name for skill in self.usable_by(principal)}
         close = get_close_matches("_".join(sorted(_words(name))), known, n=1, cutoff=0.8)
         hint = f" Did you mean {known[close[0]]}?" if close else ""

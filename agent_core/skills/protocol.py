@@ -9,6 +9,8 @@ from agent_core.text import Json
 
 Effect = Literal["read", "local", "external"]
 # Between a remote server's name and its tool's.
+# Older revisions of MCP take only an object as a structured result, so these go in {"result": ...}.
+WRAPPED_TYPES = ("string", "integer", "number", "boolean", "array")
 SERVER_MARK = "__"
 
 

@@ -142,7 +142,7 @@ async def _log_out(settings: Settings, name: str, services: Services) -> Json:
     logins = logins_of(services)
     granted = await logins.read(name) if SERVER_NAME.fullmatch(name) else None
     if not (SERVER_NAME.fullmatch(name) and await logins.remove(name)):
-        raise NotFound("There is no login to a server of that name. `laneway mcp list` shows them.")
+        raise NotFound("Laneway is not logged in to a server of that name.")
     revoked = granted is not None and await revoke(granted, settings.egress)
     return {"server": name, "logged_in": False, "revoked": revoked}
 

@@ -9,12 +9,10 @@ from mcp import types
 from pydantic_core import from_json
 
 from agent_core.skills.files import File, left_out
-from agent_core.skills.protocol import Skill
+from agent_core.skills.protocol import WRAPPED_TYPES, Skill
 from agent_core.skills.toolbox import Output
 from agent_core.text import Json
 
-# Older revisions of MCP take only an object as a structured result, so these go in one.
-WRAPPED = ("string", "integer", "number", "boolean", "array")
 MAX_CHARS_ON_THE_LOOP = 1000
 MISSHAPEN = (
     "{name} ran, but its result is not the data that it promises. If it was cut at skills.max_output_chars, "
@@ -67,7 +65,7 @@ def _result(output: Output, structured: object = None) -> types.CallToolResult:
 
 def _promised_type(skill: Skill) -> str | None:
     kind = (skill.output_schema or {}).get("type")
-    return kind if isinstance(kind, str) and (kind == "object" or kind in WRAPPED) else None
+    return kind if isinstance(kind, str) and (kind == "object" or kind in WRAPPED_TYPES) else None
 
 
 def _output_schema(skill: Skill) -> Json | None:

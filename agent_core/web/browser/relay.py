@@ -10,9 +10,10 @@ from dataclasses import replace
 from aiohttp import ClientError, ClientWebSocketResponse, WSMsgType, web
 from multidict import CIMultiDict
 
-from agent_core.egress.client import OWN_HEADERS, Egress, Request, Response
+from agent_core.egress.client import Egress, Request, Response
 from agent_core.egress.connections import MAX_HEADER_BYTES
 from agent_core.egress.errors import Blocked, EgressError
+from agent_core.egress.headers import OWN_HEADERS
 from agent_core.web.browser.socks import SocksPort
 
 MAX_REQUESTS = 12

@@ -109,7 +109,7 @@ def test_a_login_serves_all_replicas_is_renewed_by_one_and_ends_with_logout(make
     assert not oauth.accepts(oauth.issued[-2], web.url)
     assert "Run `laneway mcp login web`" in use(model, owners[1], "web__echo", message="hi")
     assert web.tokens_seen[-1] == ""
-    assert "There is no login" in site.run("mcp", "logout", "web").stderr
+    assert "not logged in" in site.run("mcp", "logout", "web").stderr
 
 
 def test_the_old_refresh_token_is_kept_when_none_comes_and_through_a_new_key(make_site, oauth, model):

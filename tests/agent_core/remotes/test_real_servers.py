@@ -97,7 +97,7 @@ def test_it_is_found_again_after_a_restart(site, model):
 @pytest.mark.parametrize("name", ["new-piped", "new-hosted"])
 def test_a_server_of_the_2026_revision_is_called_and_its_changes_are_followed(site, model, name):
     owner = site.user(site.replicas[0])
-    assert data_from(model, owner, f"{name}__revision", region="west") == {"result": "2026-07-28 in west"}
+    assert use(model, owner, f"{name}__revision", region="west") == "2026-07-28 in west"
     use(model, owner, f"{name}__grow")
     until(lambda: f"{name}__grown" in offered(model, owner))
 
@@ -107,3 +107,13 @@ def test_a_tool_that_asks_for_an_invalid_header_is_set_aside_with_a_note(site):
     assert notes["new-hosted"] == [
         "new-hosted__misrouted is set aside: an x-mcp-header in its schema is not valid."
     ]
+
+
+def test_the_commonest_mistakes_in_a_servers_settings_are_named(site, deploy):
+    node, _ = npm_command("everything")
+    mistaken = deploy(
+        server("lost", command=node, args=["server.js"]) | server("astray", url=site.replicas[0].url)
+    )
+    lost, astray = (each["error"] for each in mistaken.cli("mcp", "list"))
+    assert ("Cannot find module" in lost, "set cwd" in lost) == (True, True)
+    assert "often ends in /mcp" in astray

@@ -99,7 +99,7 @@ def test_a_hook_has_the_tools_that_it_lists(door, model):
     ("tool", "arguments", "result"),
     [
         ("count", {}, '{"n":3}'),
-        ("fail", {}, "Error: No such city."),
+        ("fail", {}, " says: No such city."),
         ("refuse", {}, "The database is away. Its outcome is unknown."),
         ("garble", {}, "Its answer is not valid MCP."),
         ("echo", {"message": 5}, "__echo was refused: Expected a string"),
