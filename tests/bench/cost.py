@@ -70,7 +70,7 @@ def memory(rig):
     by_kind = _bytes_by_kind(laneway)
     yield Figure("Redis, transcript of a turn", by_kind["log"] / count / turns, "bytes")
     yield Figure("Redis, more for a day", sum(by_kind[kind] for kind in KEPT_A_DAY) / count / turns, "bytes")
-    yield Figure("Redis, a conversation's own record", by_kind["lane"] / count, "bytes")
+    yield Figure("Redis, a conversation's own record", (by_kind["lane"] + by_kind["logs"]) / count, "bytes")
 
 
 def chat(rig):
