@@ -133,7 +133,7 @@ def stored(site):
 
 
 def logged(site, event):
-    return site.replicas[0].log(event)[-1]
+    return until(lambda: site.replicas[0].log(event))[-1]
 
 
 def test_a_standard_event_is_answered_with_its_type_and_payload(site):
