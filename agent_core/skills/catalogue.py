@@ -4,7 +4,9 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from difflib import get_close_matches
+from functools import cache
 from heapq import nlargest
 
 from agent_core.identity.principals import Principal
@@ -12,7 +14,7 @@ from agent_core.sessions.transcript import Entry
 from agent_core.skills.changes import Changes, RemoteKit
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.policy import Policy
-from agent_core.skills.protocol import SERVER_MARK, Kit, Skill, SkillError, server_of
+from agent_core.skills.protocol import SERVER_MARK, Kit, Skill, SkillContext, SkillError, server_of
 from agent_core.text import shorten
 
 LOADER = "load_tools"
@@ -39,6 +41,8 @@ class Catalogue:
         self._changes = changes
         self._policy = policy
         self._max_schemas = max_schemas
+        # Making a skill builds its schema, which is too slow for every step of a turn.
+        self._loader = cache(self._loader_within)
 
     def __contains__(self, name: str) -> bool:
         return name == LOADER or any(name in kit for kit in self._kits)
@@ -73,7 +77,7 @@ class Catalogue:
     def find(self, principal: Principal, name: str) -> Skill | None:
         """A skill that the principal may not use is as absent as one that does not exist."""
         if name == LOADER:
-            return self._loader_for(principal) if self._split(principal)[1] else None
+            return self._loader(principal.only) if self._split(principal)[1] else None
         skill = self._named(name)
         return skill if skill and self._policy.may_use(principal, name) else None
 
@@ -96,7 +100,7 @@ class Catalogue:
         at_hand, deferred = self._split(principal)
         if not deferred:
             return at_hand
-        loader = self._loader_for(principal)
+        loader = copy(self._loader(principal.only))
         loader.description += f" There are: {self._index_of(deferred)}"
         latest = dict.fromkeys(name for name in reversed([*_names_met(entries)]) if name in deferred)
         loaded = {*[*latest][: max(self._max_schemas, LOADED_AT_ONCE)]}
@@ -123,12 +127,12 @@ class Catalogue:
         at_hand = built_in[: self._max_schemas]
         return at_hand, {skill.name: skill for skill in usable[len(at_hand) :]}
 
-    def _loader_for(self, principal: Principal) -> FunctionSkill:
+    def _loader_within(self, only: frozenset[str] | None) -> FunctionSkill:
         """A skill's context does not say what a hook's turn is limited to."""
 
-        async def load(query: str) -> str:
+        async def load(query: str, context: SkillContext) -> str:
             """Make more tools available, by their names or by keywords."""
-            return self._load(principal, query)
+            return self._load(Principal(context.principal, context.role, only), query)
 
         return FunctionSkill(load, "read", LOADER)
 
