@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_network
 from pathlib import Path
 
 from pydantic import Field, HttpUrl, PrivateAttr, field_validator
@@ -13,7 +12,8 @@ from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.loading import read_values, validated
 from agent_core.config.references import Reference, Secrets
 from agent_core.config.section import HeaderSecret, Section, Words
-from agent_core.egress.addresses import HostPattern
+from agent_core.egress.addresses import is_loopback
+from agent_core.egress.settings import HostPatterns
 from agent_core.lanes.settings import MAX_RETENTION_SECS
 from agent_core.providers.settings import ChosenProvider, ProviderSettings
 from agent_core.settings import CoreSettings
@@ -22,12 +22,6 @@ from gateway.hooks.settings import HookSettings
 
 MAX_RATE = 10**9
 BROWSER_SCHEMES = ("about", "blob", "data", "file", "filesystem", "http", "https", "javascript", "vbscript")
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host.lower() == "localhost"
 
 
 class GatewaySettings(Section):
@@ -74,7 +68,7 @@ class OAuthSettings(Section):
     refresh_grace_secs: int = Field(0, ge=0, le=60)
     app_schemes: Words = Field(default_factory=list)
     # Not egress.allow_private: what is opened to the model is not thereby opened to strangers.
-    allow_private: Words = Field(default_factory=list)
+    allow_private: HostPatterns = Field(default_factory=list)
 
     @field_validator("app_schemes")
     @classmethod
@@ -82,16 +76,6 @@ class OAuthSettings(Section):
         if any(each in BROWSER_SCHEMES or not re.fullmatch(r"[a-z][a-z0-9+.-]*", each) for each in schemes):
             raise ValueError('Give the schemes of apps, in lower case and with no colon, as in "myeditor"')
         return schemes
-
-    @field_validator("allow_private")
-    @classmethod
-    def _are_hosts(cls, entries: list[str]) -> list[str]:
-        try:
-            for entry in entries:
-                HostPattern.parse(entry)
-        except ValueError:
-            raise ValueError("Give names, addresses or networks, with or without a port") from None
-        return entries
 
 
 @dataclass(frozen=True)

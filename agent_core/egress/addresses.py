@@ -28,6 +28,12 @@ NUMERIC_ENDING = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)\.?$")
 WITH_PORT = re.compile(r"(?:\[(.+)\]|([^:]+))(?::([0-9]{1,5}))?")
 
 
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
 def is_public(address: Address) -> bool:
     if isinstance(address, IPv6Address):
         if address.ipv4_mapped or address in NAT64:

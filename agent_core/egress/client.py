@@ -23,7 +23,6 @@ SecretCheck = Callable[[str], bool] | Callable[[str], Awaitable[bool]]
 MAX_CHARS_CHECKED_ON_THE_LOOP = 16_384
 REDIRECTS = (301, 302, 303, 307, 308)
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
-# These choose the site behind an address, or frame the message.
 # Any other header may be a credential.
 HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
 CHARSET = re.compile(r"""charset=["']?([\w.:-]{1,40})""", re.I)

@@ -10,6 +10,8 @@ from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import load_plugins
 from agent_core.kits import instructions, remotes, web, workspace
 from agent_core.kits.parts import Parts
+from agent_core.memory.embedder import choose_embedder
+from agent_core.memory.notes import Notes
 from agent_core.memory.skills import memory_skills
 from agent_core.settings import CoreSettings
 from agent_core.skills.audit import Audit
@@ -64,7 +66,9 @@ async def open_toolbox(parts: Parts, watchers: Watchers, metrics: Metrics) -> As
         log.error("skill_left_out", source=fault.key, cause=fault.message)
     log.info("plugins_loaded", skills=list(added), hooks=watchers.names)
 
-    memory = memory_skills(parts.notes, settings.skills.max_output_chars)
+    embedder = choose_embedder(settings.memory.embedder, parts.home)
+    notes = Notes(services.store, settings.memory, embedder() if embedder else None)
+    memory = memory_skills(notes, settings.skills.max_output_chars)
     policy = Policy(settings.autonomy, {*memory, *settings.roles.member.skills}, services.quotas)
     late_notes = Tasks()
     async with AsyncExitStack() as stack:

@@ -1,11 +1,8 @@
 """What a family of built-in skills is made from."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
-from agent_core.memory.embedder import choose_embedder
-from agent_core.memory.notes import Notes
 from agent_core.paging import Pager
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
@@ -22,11 +19,6 @@ class Parts:
     hints: Hints
     workspaces: Workspaces
     changes: Changes = field(default_factory=Changes)
-
-    @cached_property
-    def notes(self) -> Notes:
-        embedder = choose_embedder(self.settings.memory.embedder, self.home)
-        return Notes(self.services.store, self.settings.memory, embedder() if embedder else None)
 
     @property
     def pager(self) -> Pager:

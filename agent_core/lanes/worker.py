@@ -34,6 +34,10 @@ class Submission:
     local_run: asyncio.Task[Json | None] | None
 
 
+class _NoRepeat(LanewayError):
+    pass
+
+
 class Worker:
     def __init__(
         self,
@@ -72,6 +76,12 @@ class Worker:
                 submission = Submission(receipt, None)
             accepting.note(turn_id=submission.receipt.job_id, repeat=submission.receipt.repeat)
             return submission
+
+    async def join(self, job: NewJob) -> Submission | None:
+        """The earlier job that this one repeats. If there is none, nothing is stored."""
+        with suppress(_NoRepeat):
+            return await self.submit(job, _NoRepeat("It is no repeat."))
+        return None
 
     async def _accept_and_claim(self, job: NewJob) -> Submission:
         fence, claim = new_fence(), None

@@ -92,5 +92,10 @@ def origins_only(text: str) -> str:
     return ADDRESS.sub(r"\1\2", text)
 
 
+def one_line(text: str) -> str:
+    """A server's words, fit to quote."""
+    return " ".join(readable(text, MAX_QUOTED_CHARS).split())
+
+
 def _quoted(error: BaseException) -> str:
-    return " ".join(readable(origins_only(str(error)), MAX_QUOTED_CHARS).split()).rstrip(".") + "."
+    return one_line(origins_only(str(error))).rstrip(".") + "."

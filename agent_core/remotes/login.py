@@ -20,9 +20,9 @@ from agent_core.egress.client import REDIRECTS, Egress, Request
 from agent_core.egress.headers import OWN_HEADERS
 from agent_core.egress.settings import EgressSettings
 from agent_core.errors import SetupError
+from agent_core.remotes.errors import one_line
 from agent_core.remotes.oauth import Granted, egress_around, secure
 from agent_core.remotes.redirect import Redirect
-from agent_core.remotes.schemas import readable
 from agent_core.remotes.settings import ServerSettings
 from agent_core.vault.logins import Login
 
@@ -91,7 +91,7 @@ class LoginFlow:
         except OAuthFlowError as error:
             # The rest of the SDK's message would quote an answer that may hold a token.
             cause = "its token is not valid" if isinstance(error.__cause__, ValueError) else str(error)
-            raise SetupError(f"The login failed: {' '.join(readable(cause, 300).split())}") from None
+            raise SetupError(f"The login failed: {one_line(cause)}") from None
 
     async def _exchange_requests(self, egress: Egress) -> None:
         headers = MCP_HEADERS | self._settings.all_headers
@@ -149,7 +149,7 @@ class LoginFlow:
     async def _await_person(self) -> AuthorizationCodeResult:
         query = await self._redirect.arrival()
         if "code" not in query:
-            reason = " ".join(readable(query.get("error_description") or query.get("error", ""), 300).split())
+            reason = one_line(query.get("error_description") or query.get("error", ""))
             raise SetupError(f"The login was refused: {reason}")
         return AuthorizationCodeResult(code=query["code"], state=query["state"], iss=query.get("iss"))
 

@@ -56,10 +56,6 @@ class SkillCallHandler:
         return [File(media_type=file["media_type"], size=file["size"]) for file in files]
 
 
-class _NoTwin(LanewayError):
-    pass
-
-
 class DirectCalls:
     def __init__(
         self, toolbox: Toolbox, worker: Worker, lanes: Lanes, store: Store, approval_timeout_secs: int
@@ -103,9 +99,7 @@ class DirectCalls:
         return output
 
     async def _twin_of(self, job: NewJob) -> Submission | None:
-        try:
-            submission = await self._worker.submit(job, _NoTwin("It is no repeat."))
-        except _NoTwin:
+        if (submission := await self._worker.join(job)) is None:
             return None
         twin = submission.receipt
         if twin.status is Status.DONE and not twin.result:

@@ -8,9 +8,9 @@ from agent_core.identity.principals import Role
 from agent_core.text import Json
 
 Effect = Literal["read", "local", "external"]
-# Between a remote server's name and its tool's.
 # Older revisions of MCP take only an object as a structured result, so these go in {"result": ...}.
 WRAPPED_TYPES = ("string", "integer", "number", "boolean", "array")
+# Between a remote server's name and its tool's.
 SERVER_MARK = "__"
 
 

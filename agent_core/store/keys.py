@@ -72,7 +72,7 @@ class Key(StrEnum):
     NOTES = auto()  # hash: note id -> JSON
     POSTINGS = auto()  # sorted set, ordered by term
     TOTALS = auto()  # hash: notes written, and their length in terms
-    ATTACHED = auto()  # by call id; JSON: the files that a skill returned, until its caller fetches them
+    ATTACHED = auto()  # by job; JSON: the files that a skill returned, for its caller to fetch
     MEDIA = auto()  # by id; a photo in base64, or a document's text
     RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored
 

@@ -1,7 +1,6 @@
 """What every transport calls to send a message to the agent, or to stop a turn."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from agent_core.approvals.requests import Approvals
@@ -34,10 +33,6 @@ class NoProvider(Unavailable):
         super().__init__(HOW_TO_SET_UP, retry_after=60)
 
 
-class _Unseen(LanewayError):
-    pass
-
-
 class Chat:
     def __init__(self, worker: Worker, lanes: Lanes, approvals: Approvals, model: Model | None) -> None:
         self._worker = worker
@@ -66,8 +61,8 @@ class Chat:
             refusal = NoProvider()
         if command is Command.APPROVE or command is Command.DENY:
             # A repeat, or a key that was used for another message, must end before anything is answered.
-            with suppress(_Unseen):
-                return await self._worker.submit(job, _Unseen("It is no repeat."))
+            if twin := await self._worker.join(job):
+                return twin
             answer, answered = await answer_request(self._approvals, command, job)
             job, refusal = _with_result(job, *answer), None if answered else refusal
         elif command in AT_ONCE:

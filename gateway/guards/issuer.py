@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from starlette.requests import HTTPConnection
 from yarl import URL
 
+from agent_core.egress.addresses import is_loopback
 from agent_core.errors import LanewayError, NotFound, Unauthorized
 from agent_core.identity.principals import Scope
 from gateway.errors import MissingScope
-from gateway.settings import Settings, is_loopback
+from gateway.settings import Settings
 
 RESOURCE_PATH = "/mcp"
 RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource"

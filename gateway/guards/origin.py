@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from agent_core.egress.addresses import is_loopback
 from agent_core.errors import Forbidden
-from gateway.settings import GatewaySettings, is_loopback
+from gateway.settings import GatewaySettings
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 

@@ -4,7 +4,7 @@ import hmac
 from contextlib import suppress
 
 from mcp import MCPError, types
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from agent_core.approvals.requests import Decision, NotPending, Request
 from agent_core.identity.principals import Principal, Role

@@ -7,12 +7,11 @@ from agent_core.instructions.shelf import Shelf
 from agent_core.lanes.worker import Submission
 from gateway.api.edge import Edge
 from gateway.mcp.context import Context, caller_of
-from gateway.mcp.turn_tools import what_next
+from gateway.mcp.turn_tools import WAIT_SECS, what_next
 from gateway.mcp.waiting import Waiter
 
 READER = "skill_read"
 PAGE_SIZE = 200
-WAIT_SECS = 30
 TASK = types.PromptArgument(name="task", description="What to apply the instructions to.", required=False)
 
 

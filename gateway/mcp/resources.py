@@ -1,7 +1,7 @@
 """The registry of resources, in MCP's words."""
 
 from mcp import MCPError, types
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from agent_core.errors import NotFound
 from agent_core.resources.family import SCHEME, Family

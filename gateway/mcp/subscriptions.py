@@ -17,6 +17,7 @@ from mcp.server.subscriptions import (
 )
 
 from agent_core.errors import InvalidInput, Unauthorized
+from agent_core.lanes.feed import SUBSCRIBE_SECS
 from agent_core.resources.registry import Resources
 from agent_core.store.hints import OnHint
 from agent_core.store.keys import Channel
@@ -26,7 +27,6 @@ from gateway.errors import Restarting
 from gateway.mcp.context import Context, caller_of
 
 MAX_URIS = 100
-SUBSCRIBE_SECS = 1
 ROLE_CHANGED = "role"
 
 

@@ -42,10 +42,13 @@ EARLIER = "That is the result of your equal call before, which waited for an own
 @dataclass(frozen=True)
 class _Call:
     context: Context
-    caller: Caller
     params: types.CallToolRequestParams
     progress: Progress | None
     elicits: bool
+
+    @property
+    def caller(self) -> Caller:
+        return caller_of(self.context)
 
 
 class Tools:
@@ -75,9 +78,7 @@ class Tools:
     async def call(self, context: Context, params: types.CallToolRequestParams) -> Reply:
         try:
             async with reporting(context) as progress:
-                call = _Call(
-                    context, caller_of(context), params, progress, self._elicitation.is_possible(context)
-                )
+                call = _Call(context, params, progress, self._elicitation.is_possible(context))
                 if params.name == AGENT_CHAT.name:
                     return await self._chat(call, validate(AgentChat, params.arguments or {}))
                 if params.name == TURN_WAIT.name:
@@ -106,7 +107,7 @@ class Tools:
             call, job, submission = await self._resume(call)
             patient = False
         else:
-            job = await self._own_job(call.caller, asked.id or await self._last_turn(call.caller, asked))
+            job = await self._own_job(call.caller, await self._turn_named(call.caller, asked))
             # What a person began elsewhere is not a program's to approve.
             call = replace(call, elicits=call.elicits and bool(job.payload.get("by_program")))
             submission, patient = _joining(job), not call.elicits
@@ -165,9 +166,9 @@ class Tools:
             return self._elicitation.ask(call.caller.principal, call.params, standing.requests)
         return None
 
-    async def _last_turn(self, caller: Caller, asked: TurnWait) -> str:
+    async def _turn_named(self, caller: Caller, asked: TurnWait) -> str:
         if asked.session is None:
-            return ""
+            return asked.id or ""
         check_session(asked.session)
         if turn_id := await self._lanes.latest(conversation_of(caller.principal.name, asked.session)):
             return turn_id

@@ -12,6 +12,7 @@ from agent_core.errors import InvalidInput
 from agent_core.identity.oauth_grants import Terms
 from agent_core.identity.principals import Scope
 from agent_core.identity.token_pairs import TokenPair
+from agent_core.lanes.settings import DAY_SECS
 from gateway.api.edge import Edge
 from gateway.api.oauth import protocol
 from gateway.api.oauth.discovery import GRANT_TYPES
@@ -69,7 +70,7 @@ async def _trade(edge: Edge, issuer: Issuer, fields: dict[str, str]) -> TokenPai
     terms = Terms(
         audience=issuer.audience,
         access_secs=settings.access_token_secs,
-        idle_secs=settings.idle_days * 86_400,
+        idle_secs=settings.idle_days * DAY_SECS,
         grace_secs=settings.refresh_grace_secs,
     )
     if asked.grant_type == "refresh_token":

@@ -5,13 +5,12 @@ from __future__ import annotations
 import codecs
 import os
 import re
-from contextlib import suppress
-from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from yarl import URL
 
+from agent_core.egress.addresses import is_loopback
 from agent_core.errors import InvalidInput, SetupError
 
 if TYPE_CHECKING:
@@ -45,9 +44,7 @@ def local_endpoint(settings: GatewaySettings) -> URL:
 
 
 def is_local(endpoint: URL) -> bool:
-    with suppress(ValueError):
-        return ip_address(endpoint.host or "").is_loopback
-    return endpoint.host == "localhost"
+    return is_loopback(endpoint.host or "")
 
 
 def read_token(file: Path | None) -> str:
