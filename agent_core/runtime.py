@@ -12,8 +12,11 @@ import structlog
 
 from agent_core.approvals.asking import Asker
 from agent_core.approvals.requests import Approvals
+from agent_core.automation.authority import Authority
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.kits.assembly import open_toolbox
+from agent_core.kits.automation import assembly as automation
+from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
@@ -85,6 +88,8 @@ class Runtime:
     turns: TurnHandler
     media: MediaStore
     resources: Resources
+    settings: CoreSettings
+    authority: Authority
 
 
 @asynccontextmanager
@@ -161,7 +166,10 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
             services.redact,
         )
 
-        loops = Tasks()
+        loops, authority = Tasks(), Authority(turns)
+        automation.install(
+            Works(parts, runner, authority, turns, commands, toolbox, asker, staffing, metrics, loops)
+        )
         loops.keep_running(hints.run)
         loops.keep_running(partial(persona.follow, hints))
         loops.keep_running(partial(worker.mind_leases, hints))
@@ -189,6 +197,8 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 turns,
                 media,
                 resources,
+                settings,
+                authority,
             )
         finally:
             await worker.drain(grace_secs=0)

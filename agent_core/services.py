@@ -9,6 +9,7 @@ from pathlib import Path
 
 from redis.asyncio.sentinel import MasterNotFoundError
 
+from agent_core.automation.zones import Zones
 from agent_core.chats.people import People
 from agent_core.chats.strangers import Strangers
 from agent_core.config.secret_key import SecretKey, ensure_secret_key
@@ -64,6 +65,7 @@ class Services:
     memory: Memory
     sessions: Sessions
     plain_files: PlainFiles
+    zones: Zones
 
 
 @asynccontextmanager
@@ -135,4 +137,5 @@ async def open_services(
             plain_files=PlainFiles(
                 Documents(store), memory, settings.memory.max_notes, vault, redact, window_tokens
             ),
+            zones=Zones(store, settings.automation.timezone),
         )

@@ -4,6 +4,13 @@ from pydantic import Field
 
 from agent_core.agents.agents import Agents
 from agent_core.agents.settings import AgentProfile, RoutingSettings
+from agent_core.automation.goals.settings import GoalSettings
+from agent_core.automation.notifications.settings import NotificationSettings
+from agent_core.automation.pulse.settings import PulseSettings
+from agent_core.automation.reflection.settings import ReflectionSettings
+from agent_core.automation.schedules.settings import ScheduleSettings
+from agent_core.automation.settings import AutomationSettings
+from agent_core.automation.workflows.settings import WorkflowSettings
 from agent_core.config.section import Section
 from agent_core.egress.settings import EgressSettings
 from agent_core.lanes.settings import LaneSettings
@@ -35,6 +42,13 @@ class CoreSettings(Section):
     budget: BudgetSettings = BudgetSettings()
     routing: RoutingSettings = RoutingSettings()
     spawning: SpawnSettings = SpawnSettings()
+    automation: AutomationSettings = AutomationSettings()
+    goals: GoalSettings = GoalSettings()
+    notifications: NotificationSettings = NotificationSettings()
+    pulse: PulseSettings = PulseSettings()
+    reflection: ReflectionSettings = ReflectionSettings()
+    schedules: ScheduleSettings = ScheduleSettings()
+    workflows: WorkflowSettings = WorkflowSettings()
     sessions: SessionSettings = SessionSettings()
     autonomy: AutonomySettings = AutonomySettings()
     roles: RolesSettings = RolesSettings()

@@ -94,6 +94,12 @@ class Asker:
         request_id = job.id[:2] + secrets.token_hex(5)
         # Kept apart from a request's entry, so that a takeover looks at the standing approvals again.
         granted = name.replace("asked", "granted", 1)
+        # Background work that no chat set up has nobody who watches it.
+        unwatched = (
+            "reply" not in job.payload
+            if "origin" in job.payload
+            else by_program and not job.payload.get("asks_its_user")
+        )
         request = Request(
             request_id=request_id,
             turn_id=job.top,
@@ -101,7 +107,7 @@ class Asker:
             principal=job.owner,
             tool=tool,
             arguments_summary=wording.summarise(shown, request_id),
-            for_all_owners=role is not Role.OWNER or (by_program and not job.payload.get("asks_its_user")),
+            for_all_owners=role is not Role.OWNER or unwatched,
             by_program=by_program,
             may_stand=bool(stands_for),
             timeout_secs=self._timeout_secs,

@@ -9,6 +9,7 @@ import structlog
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import load_plugins
 from agent_core.kits import instructions, memory, remotes, spawning, web, workspace
+from agent_core.kits.automation import assembly as automation
 from agent_core.kits.parts import Parts
 from agent_core.providers.window import Window
 from agent_core.sessions.shown import RESULT_READER
@@ -43,7 +44,7 @@ def find_plugin_skills(
             Fault(f"mcp.servers.{server_of(name)}", f"A plugin's skill is called {name}. Rename one.")
         )
     of_servers = (f"{server}{SERVER_MARK}TOOL" for server in settings.mcp.servers)
-    known = [*BUILT_IN_NAMES, *spawning.NAMES, *skills, *of_servers]
+    known = [*BUILT_IN_NAMES, *spawning.NAMES, *automation.NAMES, *skills, *of_servers]
     lists = {
         "roles.member.skills": settings.roles.member.skills,
         "autonomy.auto_approve": settings.autonomy.auto_approve,
@@ -72,7 +73,10 @@ async def open_toolbox(
     log.info("plugins_loaded", skills=list(added), hooks=watchers.names)
 
     for_all, delegating = memory.build_kit(parts), spawning.build_kit(parts)
-    policy = Policy(settings.autonomy, {*for_all, *settings.roles.member.skills}, services.quotas)
+    timekeeping = automation.kit_for_all(parts, added)
+    policy = Policy(
+        settings.autonomy, {*for_all, *timekeeping, *settings.roles.member.skills}, services.quotas
+    )
     reader = result_reader(services.shards, services.redact, settings.skills.max_output_chars, window)
     late_notes = Tasks()
     async with AsyncExitStack() as stack:
@@ -86,7 +90,7 @@ async def open_toolbox(
             metrics.mcp_server_up.labels(name).set_function(state.is_up)
         yield Toolbox(
             Catalogue(
-                [for_all, delegating, *kits],
+                [for_all, delegating, *kits, timekeeping],
                 added,
                 remote,
                 reader,

@@ -16,7 +16,7 @@ KIND = "sub_turn"
 # Only the channels know what role a chat's speaker has.
 CHAT_KIND = "chat_sub_turn"
 # Who asked, and from where. These decide who is asked for approvals, and what is private.
-INHERITED = ("reply", "hook", "identity", "alias", "by_program", "asks_its_user")
+INHERITED = ("reply", "hook", "identity", "alias", "by_program", "asks_its_user", "origin")
 
 
 def agents_above(lease: Lease) -> list[str]:

@@ -88,6 +88,7 @@ class Key(StrEnum):
     VECTORS = auto()  # likewise; vector set, or on a server without them a hash: entry id -> vector
     EMBEDDED = auto()  # likewise, beside such a hash; sorted set: entry id -> its vector's number
     FORGOT = auto()  # when a note was last forgotten
+    PREFERENCES = auto()  # hash: its time zone, and its quiet hours
     ATTACHED = auto()  # by job; JSON: the files that a skill returned, for its caller to fetch
     MEDIA = auto()  # by id; a photo in base64, or a document's text
     RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored

@@ -26,6 +26,11 @@ class Command(StrEnum):
     MODELS = "/models"
     MODEL = "/model"
     QUEUE = "/queue"
+    RUN = "/run"
+    GOAL = "/goal"
+    PULSE = "/pulse"
+    DND = "/dnd"
+    TIMEZONE = "/timezone"
     LINK = "/link"
     UNLINK = "/unlink"
     PAIR = "/pair"
@@ -48,6 +53,11 @@ MEANINGS = {
     Command.MODELS: "list the models that you may choose.",
     Command.MODEL: "switch this conversation's model. Add a name from /models.",
     Command.QUEUE: "choose what your messages do while a turn is running.",
+    Command.RUN: "list the workflows. Add a name and its input to run one.",
+    Command.GOAL: "have the agent work towards a goal by itself. Alone, it shows how yours are going.",
+    Command.PULSE: "show your checklist's last check. Add `on` or `off`.",
+    Command.DND: "hold reminders and notifications back for a while. Add `set 22:00-07:00`, say.",
+    Command.TIMEZONE: "show your time zone. Add a name such as Europe/Berlin to change it.",
     Command.LINK: "share your notes and rights with your other chat accounts.",
     Command.UNLINK: "make this chat account stand alone again.",
     Command.PAIR: "for owners: see and approve strangers who asked to talk.",

@@ -1,5 +1,7 @@
 """The chat commands that take a place in the lane and need no model."""
 
+from collections.abc import Awaitable, Callable
+
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import Outcome
 from agent_core.lanes.lease import Lease
@@ -16,12 +18,16 @@ class QueuedCommands:
     def __init__(
         self, accounts: Accounts, sessions: SessionCommands, memory: MemoryCommands, models: ModelCommands
     ) -> None:
+        # The commands of features that are built on turns. Each must be safe to run again.
+        self.added: dict[Command, Callable[[Lease, Principal], Awaitable[Outcome]]] = {}
         self._models = models
         self._memory = memory
         self._sessions = sessions
         self._accounts = accounts
 
     async def obey(self, command: Command, lease: Lease, owner: Principal) -> Outcome:
+        if added := self.added.get(command):
+            return await outlast_outage(lambda: added(lease, owner))
         job, resume = lease.job, None
         if command is Command.NEW:
             answer = Answer(reply_to(job.payload["text"], "Started a new session."))

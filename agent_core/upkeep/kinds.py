@@ -24,6 +24,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "forgetting": {Found.BY_SLOT: (Key.FORGOT,)},
     "vectors": {Found.BY_SLOT: (Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED)},
     "persona": {Found.BY_SLOT: (Key.PERSONA,)},
+    "preferences": {Found.BY_SLOT: (Key.PREFERENCES,)},
     "media": {Found.BY_SLOT: (Key.MEDIA, Key.RECENT_MEDIA, Key.ATTACHED)},
     "jobs": {
         Found.BY_CONTENT: (Key.JOB, Key.CLAIMED),

@@ -7,7 +7,20 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gateway.api import approvals, channels, health, hooks, pair, sessions, turns, webhook
+from gateway.api import (
+    approvals,
+    channels,
+    goals,
+    health,
+    hooks,
+    notifications,
+    pair,
+    schedules,
+    sessions,
+    turns,
+    webhook,
+    workflows,
+)
 from gateway.api.edge import Edge
 from gateway.api.oauth import consent, discovery, tokens
 from gateway.api.openai import completions, models
@@ -23,6 +36,10 @@ OPERATIONS = [
     *completions.OPERATIONS,
     *sessions.OPERATIONS,
     *approvals.OPERATIONS,
+    *schedules.OPERATIONS,
+    *workflows.OPERATIONS,
+    *goals.OPERATIONS,
+    *notifications.OPERATIONS,
     *channels.OPERATIONS,
     *hooks.OPERATIONS,
     *discovery.OPERATIONS,

@@ -1,6 +1,7 @@
 """Builds the channel layer, and gives its handlers to the lanes."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from agent_core.chats import replies
 from agent_core.chats.addresses import ChatAddress
@@ -15,7 +16,7 @@ from gateway.channels.delivery import Deliveries
 from gateway.channels.intake import Intake
 from gateway.channels.lines import Lines
 from gateway.channels.listeners import Listener
-from gateway.channels.sub_turns import ChatSubTurns
+from gateway.channels.sub_turns import ChatSubTurns, speaker_behind
 from gateway.guards.quota import MessageQuota
 from gateway.settings import Settings
 
@@ -38,7 +39,8 @@ class Channels:
         ]
         attachments = Attachments(runtime, settings.media, settings.transcription)
         runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
-        runtime.runner.handle(CHAT_KIND, ChatSubTurns(runtime.turns, self.lines, admission))
+        runtime.authority.speaker_of = speaker_of = partial(speaker_behind, self.lines, admission)
+        runtime.runner.handle(CHAT_KIND, ChatSubTurns(runtime.turns, speaker_of))
         deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)
         runtime.runner.handle(replies.KIND, deliveries, timed=False)
 

@@ -11,21 +11,26 @@ from gateway.cli import (
     backup,
     channels,
     config,
+    cron,
     db,
     dead_letters,
     dispatch,
+    goal,
     knowledge,
     mcp,
     models,
     nodes,
     pair,
     principals,
+    pulse,
+    reflection,
     secrets,
     serve,
     sessions,
     skills,
     tokens,
     usage,
+    workflows,
     workspace,
 )
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
@@ -53,6 +58,11 @@ app.add_typer(sessions.app, name="sessions")
 app.add_typer(skills.app, name="skills")
 app.add_typer(knowledge.app, name="knowledge")
 app.add_typer(workspace.app, name="workspace")
+app.add_typer(cron.app, name="cron")
+app.add_typer(workflows.app, name="workflows")
+app.add_typer(goal.app, name="goal")
+app.add_typer(pulse.app, name="pulse")
+app.add_typer(reflection.app, name="reflection")
 app.add_typer(principals.app, name="principals")
 app.add_typer(db.app, name="db")
 

@@ -25,6 +25,7 @@ def defaults(section, prefix=""):
 
 def test_the_manual_gives_every_setting_with_its_default():
     pages = ("configuration", "workspace", "web", "mcp-servers", "models", "costs", "agents", "sub-agents")
+    pages += ("schedules", "workflows", "goals", "notifications", "pulse")
     manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in pages)
     rows = re.findall(r"^\| `(\w+\.[\w.]+)` \| ?`?([^`|]*)`? \|", manual, re.MULTILINE)
     assert {key: json.loads(default or "null") for key, default in rows} == dict(defaults(Settings()))

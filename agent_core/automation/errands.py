@@ -1,0 +1,50 @@
+"""An errand: one turn of the agent's for background work, in no session. Its starter reads the result."""
+
+from collections.abc import Collection, Sequence
+
+from agent_core.automation.authority import Authority
+from agent_core.automation.mandate import Mandate, Origin
+from agent_core.errors import LanewayError
+from agent_core.identity.principals import Principal
+from agent_core.lanes.jobs import NewJob, Outcome
+from agent_core.lanes.lease import Lease
+from agent_core.turn.handler import TurnHandler
+
+KIND = "errand"
+
+
+def errand(
+    lane: str,
+    mandate: Mandate,
+    origin: Origin,
+    task: str,
+    *,
+    agent: str | None = None,
+    skills: Collection[str] | None = None,
+    briefings: Sequence[str] = (),
+) -> NewJob:
+    """`skills` only narrows the mandate's. Start it as a child, with lanes/children.py."""
+    payload = mandate.payload(origin) | {
+        # It must not be read as a command.
+        "text": f"Your task: {task}" if task.lstrip().startswith("/") else task,
+        "streamed": False,
+        "one_off": True,
+        "briefings": list(briefings),
+    }
+    if agent:
+        payload["agent"] = agent
+    if skills is not None:
+        payload["rights"] = mandate.rights | {"within": [*mandate.rights["within"], sorted(skills)]}
+    return NewJob(lane, KIND, mandate.job_owner, payload)
+
+
+class Errands:
+    def __init__(self, turns: TurnHandler, authority: Authority) -> None:
+        self._turns = turns
+        self._authority = authority
+
+    async def run(self, lease: Lease, owner: Principal) -> Outcome:
+        return await self._turns.run(lease, await self._authority.acting(lease, owner))
+
+    def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
+        return self._turns.cut_short(lease, reason)

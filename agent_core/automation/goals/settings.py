@@ -1,0 +1,5 @@
+from agent_core.config.section import Section
+
+
+class GoalSettings(Section):
+    pass

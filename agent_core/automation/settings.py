@@ -1,0 +1,17 @@
+from pydantic import field_validator
+
+from agent_core.automation.zones import zone_named
+from agent_core.config.section import Section
+from agent_core.errors import InvalidInput
+
+
+class AutomationSettings(Section):
+    timezone: str = "UTC"
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            return zone_named(name).key
+        except InvalidInput as error:
+            raise ValueError(error.message.removesuffix(".")) from None

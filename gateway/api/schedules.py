@@ -1,0 +1,3 @@
+from gateway.api.operation import Operation
+
+OPERATIONS: list[Operation] = []
