@@ -1,9 +1,11 @@
 """Chat identities: whom each one stands for, and the codes that link one to a principal."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import orjson
 
+from agent_core.chats.addresses import ChatAddress
 from agent_core.config.secret_key import SecretKey
 from agent_core.errors import NotFound
 from agent_core.identity.principals import Principal, Role
@@ -40,6 +42,8 @@ class KnownIdentity:
 
 class People:
     def __init__(self, store: Store, secret_key: SecretKey) -> None:
+        # Only the channels know who is admitted, and through which account.
+        self.chats_of: Callable[[str], Awaitable[list[ChatAddress]]] | None = None
         self._store = store
         self._secret_key = secret_key
 

@@ -16,6 +16,7 @@ from gateway.channels.delivery import Deliveries
 from gateway.channels.intake import Intake
 from gateway.channels.lines import Lines
 from gateway.channels.listeners import Listener
+from gateway.channels.reach import Reach
 from gateway.channels.sub_turns import ChatSubTurns, speaker_behind
 from gateway.guards.quota import MessageQuota
 from gateway.settings import Settings
@@ -37,6 +38,7 @@ class Channels:
             for line in self.lines.all
             for owner in dict.fromkeys(line.settings.owners)
         ]
+        runtime.services.people.chats_of = Reach(self.lines, admission).chats_of
         attachments = Attachments(runtime, settings.media, settings.transcription)
         runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
         runtime.authority.speaker_of = speaker_of = partial(speaker_behind, self.lines, admission)

@@ -1,5 +1,7 @@
 """Joins notifications to the skills, the lanes and the chat commands."""
 
+from agent_core.automation.notifications import jobs
+from agent_core.automation.notifications.courier import Courier
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.skills.protocol import Kit
@@ -12,4 +14,4 @@ def build_kit(parts: Parts) -> Kit:
 
 
 def install(works: Works) -> None:
-    pass
+    works.runner.handle(jobs.KIND, Courier(works.parts.services))
