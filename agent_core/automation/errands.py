@@ -22,8 +22,13 @@ def errand(
     agent: str | None = None,
     skills: Collection[str] | None = None,
     briefings: Sequence[str] = (),
+    tier: str | None = None,
+    bare: bool = False,
 ) -> NewJob:
-    """`skills` only narrows the mandate's. Start it as a child, with lanes/children.py."""
+    """Start it as a child, with lanes/children.py. `skills` only narrows the mandate's.
+
+    With a `tier` those models come first, and it is not routed. A `bare` one has no persona and no recall.
+    """
     payload = mandate.payload(origin) | {
         # It must not be read as a command.
         "text": f"Your task: {task}" if task.lstrip().startswith("/") else task,
@@ -31,8 +36,7 @@ def errand(
         "one_off": True,
         "briefings": list(briefings),
     }
-    if agent:
-        payload["agent"] = agent
+    payload |= {name: value for name, value in {"agent": agent, "tier": tier, "bare": bare}.items() if value}
     if skills is not None:
         payload["rights"] = mandate.rights | {"within": [*mandate.rights["within"], sorted(skills)]}
     return NewJob(lane, KIND, mandate.job_owner, payload)

@@ -68,7 +68,7 @@ class Key(StrEnum):
     WORKSPACE = auto()  # the marker of the volume that holds the workspaces
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
     PACKAGE = auto()  # by instruction skill; hash: path -> content
-    PERSONA = auto()  # hash: document -> JSON; a principal's memory slot has one too, for its USER.md
+    PERSONA = auto()  # hash: document -> JSON; a principal's memory slot has one too, for its own
 
     # In the models slot.
     SPENT = auto()  # by account (see models/accounts.py); hash: model -> JSON: its tokens and cost
@@ -89,6 +89,9 @@ class Key(StrEnum):
     EMBEDDED = auto()  # likewise, beside such a hash; sorted set: entry id -> its vector's number
     FORGOT = auto()  # when a note was last forgotten
     PREFERENCES = auto()  # hash: its time zone, and its quiet hours
+    REVISIONS = auto()  # hash: a change that reflection made to the notes -> JSON: what an undo needs
+    REFLECTED = auto()  # by session; how many of its records reflection has read
+    ALERTS = auto()  # sorted set: what the pulse has told lately -> when
     ATTACHED = auto()  # by job; JSON: the files that a skill returned, for its caller to fetch
     MEDIA = auto()  # by id; a photo in base64, or a document's text
     RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored

@@ -74,7 +74,7 @@ class TurnHandler:
         self._media = media
         self._commands = commands
         self._summariser = summariser
-        self._remembering = remembering
+        self.remembering = remembering
         self._persona = persona
         self._redact = redact
 
@@ -82,7 +82,7 @@ class TurnHandler:
         """Skills act with the role of `owner`, and on its data."""
         command = parse_command(lease.job.payload["text"])
         if command and command is not Command.COMPACT:
-            return await self._commands.obey(command, lease, owner)
+            return self.remembering.after_command(lease, await self._commands.obey(command, lease, owner))
         staffing = self._staffing
         if staffing.roster.default is None:
             raise NoProvider
@@ -111,13 +111,24 @@ class TurnHandler:
         await doorway.check_first()
         agent = await self._router.assign(lease, history, staffing.for_chores(usual, bill, lease).step)
         providers = staffing.providers_for(agent, choice)
+        if tier := lease.job.payload.get("tier"):
+            providers = [*dict.fromkeys([*staffing.roster.lineup.of_tier(tier), *providers])]
         owner = agent.acting_for(owner)
         calls = SkillCalls(lease, owner, self._toolbox, self._asker, Guardrails(self._agent), self._redact)
         media = MediaView(self._media, with_photos=staffing.roster[providers[0]].takes_photos)
         in_private = not hook and not is_in_group(lease.job.payload)
 
+        is_bare = "bare" in lease.job.payload
+
+        async def recall(message: str) -> str:
+            return (
+                ""
+                if is_bare
+                else await self.remembering.recalled(owner, lease.claim.session, history, message)
+            )
+
         async def briefings() -> list[str]:
-            documents = await self._persona.briefings(owner.name if in_private else None)
+            documents = [] if is_bare else await self._persona.briefings(owner.name if in_private else None)
             return [*documents, *agent.briefings, *callers_briefings(lease.job.payload)]
 
         answer = await ToolLoop(
@@ -131,7 +142,7 @@ class TurnHandler:
             media,
             companion or Companion(),
             doorway.let_in,
-            partial(self._remembering.recalled, owner, lease.claim.session, history),
+            recall,
             briefings,
         ).run()
         entries = [*entries_so_far(lease), answer]
@@ -165,7 +176,7 @@ class TurnHandler:
         if is_one_off(lease.job.payload):
             return Outcome(result)
         append = recorded(lease, history, entries, result, self._redact)
-        then = [*final_reply(lease, result), *self._remembering.after(lease.job, append)]
+        then = [*final_reply(lease, result), *self.remembering.after(lease.job, append)]
         return Outcome(result, append=append, then=then)
 
     async def _compact(self, lease: Lease, speaker: Principal, providers: list[str], bill: Bill) -> Outcome:

@@ -63,7 +63,7 @@ class Router:
     async def _without_a_model(self, payload: Json, owner: str) -> Agent | None:
         if agent := self.agents.asked_for(payload.get("agent")):
             return agent
-        if len(self.agents) == 1:
+        if len(self.agents) == 1 or "tier" in payload:
             return self.agents.default
         origin = _origin_of(payload, owner)
         # Outsiders write an event's text, and must not pick its agent by name.

@@ -25,6 +25,8 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "vectors": {Found.BY_SLOT: (Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED)},
     "persona": {Found.BY_SLOT: (Key.PERSONA,)},
     "preferences": {Found.BY_SLOT: (Key.PREFERENCES,)},
+    "reflection": {Found.BY_SLOT: (Key.REVISIONS, Key.REFLECTED)},
+    "pulse": {Found.BY_SLOT: (Key.ALERTS,)},
     "media": {Found.BY_SLOT: (Key.MEDIA, Key.RECENT_MEDIA, Key.ATTACHED)},
     "jobs": {
         Found.BY_CONTENT: (Key.JOB, Key.CLAIMED),
