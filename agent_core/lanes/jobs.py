@@ -122,6 +122,7 @@ class NewJob:
     `speaker` tells apart the people who stand for one owner.
     One that is `unless_waiting` is dropped if its lane has a job that has not begun.
     Its `journal` starts with these entries, which go when it ends.
+    Until Redis's clock reads `not_before_ms` it is parked, and holds up the jobs behind it in its lane.
     """
 
     lane: str
@@ -139,6 +140,7 @@ class NewJob:
     unless_waiting: bool = False
     pool: str = DEFAULT_POOL
     journal: Mapping[str, Json] = field(default_factory=dict)
+    not_before_ms: int | None = None
 
 
 @dataclass(frozen=True)

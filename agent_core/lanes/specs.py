@@ -24,6 +24,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "unless_waiting": job.unless_waiting or None,
         "pool": stored_pool(job.pool),
         "journal": {name: to_json(entry) for name, entry in job.journal.items()} or None,
+        "not_before": job.not_before_ms,
         "trace": traceparent(),
     }
     if dedupe := job.dedupe:
@@ -56,7 +57,9 @@ def _relayed(lane: str, job: NewJob) -> NewJob:
         cargo["pool"] = job.pool
     if job.journal:
         cargo["journal"] = dict(job.journal)
-    return NewJob(beside(lane, RELAY), RELAY, job.owner, cargo, job.dedupe)
+    if job.not_before_ms:
+        cargo["not_before_ms"] = job.not_before_ms
+    return NewJob(beside(lane, RELAY), RELAY, job.owner, cargo, job.dedupe, max_queued=job.max_queued)
 
 
 def _digest(text: str) -> str:

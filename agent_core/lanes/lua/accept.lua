@@ -67,7 +67,7 @@ if stand_in then return receipt('joined', stand_in, position(lane)) end
 
 if new.straggler and not bundle_is_here() then return {'stray'} end
 if args.join_only then return {'refused'} end
-local runs_at_once = args.fence and call('EXISTS', key.queue(lane)) == 0
+local runs_at_once = args.fence and not new.not_before and call('EXISTS', key.queue(lane)) == 0
 if not (runs_at_once or args.result) then
   if is_full(new) then return {'full'} end
   local pool = new.pool or pool_at_head(lane)
@@ -81,7 +81,7 @@ if repeated then
 else
   create(new)
 end
-call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', now)
+call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', math.max(now, new.not_before or 0))
 if new.speaker then call('HSET', key.job(job), 'speaker', new.speaker) end
 if new.subject then call('SET', key.seen(new.subject), job .. ' ' .. new.version, 'EX', new.seen_secs) end
 emit(lane, job, args.accepted)

@@ -54,19 +54,27 @@ local function stop_waiting(job)
   count_down(awaited_pools, pool)
 end
 
--- A lane's first job waits for its own pool and no other. Returns its owner, its age and that pool.
+-- A lane's first job waits for its own pool and no other. Returns its owner, its age, that pool, and the time
+-- before which it may not start.
 local function recount(job)
-  local owner, since, pool, counted = unpack(call('HMGET', key.job(job), 'owner', 'accepted_at', 'pool', 'counted'))
-  if pool ~= counted then
+  local owner, since, pool, counted, not_before = unpack(
+    call('HMGET', key.job(job), 'owner', 'accepted_at', 'pool', 'counted', 'not_before'))
+  if pool ~= counted and not not_before then
     stop_waiting(job)
     count_waiting(job)
   end
-  return owner, since, pool
+  return owner, since, pool, not_before
 end
 
 -- Puts a lane among the ready ones of its first job's owner and pool. Owners are served in rotation.
 local function line_up(lane)
-  local owner, since, pool = recount(call('LINDEX', key.queue(lane), 0))
+  local job = call('LINDEX', key.queue(lane), 0)
+  local owner, since, pool, not_before = recount(job)
+  if not_before then
+    -- From here on the due index has the time, and a signal can bring it forward.
+    call('HDEL', key.job(job), 'not_before')
+    return schedule(lane, not_before)
+  end
   call('ZADD', ready_of(owner, pool), since, lane)
   call('ZADD', rota_of(pool), 'NX', now, owner)
   call('PUBLISH', channel.wake(), KEYS[1])

@@ -20,6 +20,10 @@ local function create(new)
   local keep_secs = math.max(args.retention_secs, new.digest and new.seen_secs or 0)
   call('HSET', key.job(new.job), 'v', 1, 'kind', new.kind, 'lane', new.lane, 'owner', new.owner,
     'payload', new.payload, 'digest', new.digest or '', 'keep_secs', keep_secs, 'accepted_at', now)
+  if new.not_before and new.not_before > now then
+    -- Its age counts from then, so that the wait it asked for is not taken for a backlog.
+    call('HSET', key.job(new.job), 'status', 'waiting', 'not_before', new.not_before, 'accepted_at', new.not_before)
+  end
   if new.pool then set_pool(new.job, new.pool) end
   for name, entry in pairs(new.journal or {}) do call('HSET', key.journal(new.job), name, entry) end
   if new.trace then call('HSET', key.job(new.job), 'trace', new.trace) end
