@@ -168,7 +168,20 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
 
         loops, authority = Tasks(), Authority(turns)
         automation.install(
-            Works(parts, runner, authority, turns, commands, toolbox, asker, staffing, metrics, loops)
+            Works(
+                parts,
+                runner,
+                authority,
+                turns,
+                commands,
+                toolbox,
+                asker,
+                staffing,
+                metrics,
+                loops,
+                watchers,
+                persona,
+            )
         )
         loops.keep_running(hints.run)
         loops.keep_running(partial(persona.follow, hints))

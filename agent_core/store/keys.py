@@ -38,6 +38,7 @@ class Key(StrEnum):
     APPROVAL = auto()  # by request; hash: its job, and what is asked
     APPROVALS = auto()  # sorted set: request -> when it expires
     ANSWERED = auto()  # by the digest of an owner's answer; what came of it, should it come again
+    GOALS = auto()  # by principal; sorted set: a goal's job -> its number
     PACE = auto()  # by chat or channel; when its sends so far are paid off
     SENT = auto()  # by channel and the platform's message id; JSON: what that message held
 
@@ -51,6 +52,8 @@ class Key(StrEnum):
     QUOTA = auto()  # by meter and principal; sorted set of recent charges
     ALIASES = auto()  # hash: chat identity -> its other id, if the config lists that
     PEOPLE = auto()  # hash: chat identity -> JSON: its approval and its link
+    LINKED = auto()  # sorted set, ordered by text: "<principal> <chat identity>" for each link in PEOPLE
+    CHAT = auto()  # by chat identity; JSON: its private chat, where its id does not tell how to write to it
     STRANGERS = auto()  # hash: chat identity -> JSON: its open request
     LINK = auto()  # by a link code's digest; hash
     NODES = auto()  # hash: replica -> JSON: its last report

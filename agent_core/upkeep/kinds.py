@@ -27,6 +27,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "preferences": {Found.BY_SLOT: (Key.PREFERENCES,)},
     "reflection": {Found.BY_SLOT: (Key.REVISIONS, Key.REFLECTED)},
     "pulse": {Found.BY_SLOT: (Key.ALERTS,)},
+    "goals": {Found.BY_NAME: (Key.GOALS,)},
     "media": {Found.BY_SLOT: (Key.MEDIA, Key.RECENT_MEDIA, Key.ATTACHED)},
     "jobs": {
         Found.BY_CONTENT: (Key.JOB, Key.CLAIMED),
@@ -40,9 +41,17 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "approvals": {Found.BY_CONTENT: (Key.APPROVAL, Key.APPROVALS, Key.ANSWERED)},
     "audit": {Found.BY_NAME: (Key.AUDIT, Key.AUDITED), Found.AMONG_ROWS: (Key.ACTORS,)},
     "access": {
-        Found.AMONG_ROWS: (Key.ROLES, Key.TOKENS, Key.CODES, Key.ALIASES, Key.PEOPLE, Key.STRANGERS),
+        Found.AMONG_ROWS: (
+            Key.ROLES,
+            Key.TOKENS,
+            Key.CODES,
+            Key.ALIASES,
+            Key.PEOPLE,
+            Key.LINKED,
+            Key.STRANGERS,
+        ),
         Found.BY_CONTENT: (Key.LINK, Key.OAUTH_CODE, Key.OAUTH_ACCESS),
-        Found.BY_NAME: (Key.QUOTA,),
+        Found.BY_NAME: (Key.QUOTA, Key.CHAT),
         Found.NEVER: (Key.MISSES, Key.LOCKOUT),
     },
     "usage": {Found.BY_NAME: (Key.SPENT, Key.HOLDS), Found.NEVER: (Key.COOLING,)},

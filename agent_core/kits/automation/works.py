@@ -6,7 +6,9 @@ from agent_core.approvals.asking import Asker
 from agent_core.automation.authority import Authority
 from agent_core.kits.parts import Parts
 from agent_core.lanes.runner import Runner
+from agent_core.persona.prompt import Persona
 from agent_core.skills.toolbox import Toolbox
+from agent_core.skills.watchers import Watchers
 from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
 from agent_core.turn.handler import TurnHandler
@@ -26,3 +28,5 @@ class Works:
     staffing: Staffing
     metrics: Metrics
     loops: Tasks
+    watchers: Watchers
+    persona: Persona
