@@ -1,3 +1,4 @@
+import gc
 import signal
 from collections import Counter
 from contextlib import ExitStack, contextmanager
@@ -7,6 +8,17 @@ import pytest
 from tests.standins.openai_server import OpenAIServer
 from tests.support import forking, redis_server
 from tests.support.deployment import Deployment
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported here stays, and scanning it again and again is a good part of a worker's time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(items):

@@ -65,7 +65,9 @@ def _path_of(variable: str) -> list[str]:
 
 
 def _refuse_single_underscores(name: str, model: type[Section]) -> None:
-    for key in sorted(known_keys(model), key=len, reverse=True):
+    # Compiling a pattern for every key would slow each command's start.
+    likely = (key for key in known_keys(model) if name.lower().startswith(f"{PREFIX.lower()}{key[0]}_"))
+    for key in sorted(likely, key=len, reverse=True):
         pattern = "_".join("(.+?)" if part == ANY_NAME else f"({part})" for part in key)
         if len(key) > 1 and (match := re.fullmatch(pattern, name.removeprefix(PREFIX), re.IGNORECASE)):
             raise ConfigError(
