@@ -32,7 +32,7 @@ def sub_turn(agent: Agent, task: str, context: TurnContext, confinement: Confine
         "streamed": False,
         "agent": agent.name,
         "one_off": True,
-        "root": parent.top,
+        "root": parent.payload.get("root", parent.id),
         "root_session": parent.payload.get("root_session")
         if is_one_off(parent.payload)
         else session_of(lease),

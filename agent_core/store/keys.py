@@ -39,6 +39,7 @@ class Key(StrEnum):
     APPROVALS = auto()  # sorted set: request -> when it expires
     ANSWERED = auto()  # by the digest of an owner's answer; what came of it, should it come again
     GOALS = auto()  # by principal; sorted set: a goal's job -> its number
+    SCHEDULES = auto()  # by principal; sorted set: a schedule, which is its timer's journal -> its expiry
     PACE = auto()  # by chat or channel; when its sends so far are paid off
     SENT = auto()  # by channel and the platform's message id; JSON: what that message held
 
@@ -70,6 +71,7 @@ class Key(StrEnum):
     ACTORS = auto()  # sorted set: book -> when it was last written
     WORKSPACE = auto()  # the marker of the volume that holds the workspaces
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
+    WORKFLOWS = auto()  # hash: workflow -> JSON: its definition, and the file that it was read from
     PACKAGE = auto()  # by instruction skill; hash: path -> content
     PERSONA = auto()  # hash: document -> JSON; a principal's memory slot has one too, for its own
 
@@ -95,6 +97,8 @@ class Key(StrEnum):
     REVISIONS = auto()  # hash: a change that reflection made to the notes -> JSON: what an undo needs
     REFLECTED = auto()  # by session; how many of its records reflection has read
     ALERTS = auto()  # sorted set: what the pulse has told lately -> when
+    WORKFLOW_RUN = auto()  # by job; hash: what was run, each step, and how it ended
+    WORKFLOW_RUNS = auto()  # all, or the open ones; sorted set: run -> when it began
     ATTACHED = auto()  # by job; JSON: the files that a skill returned, for its caller to fetch
     MEDIA = auto()  # by id; a photo in base64, or a document's text
     RECENT_MEDIA = auto()  # sorted set: media id -> when it was stored
@@ -114,6 +118,7 @@ class Channel(StrEnum):
     PERSONA = auto()  # likewise, for any of its documents
     LOGINS = auto()  # a remote MCP server whose login has changed
     COOLING = auto()  # a cool-down has begun or ended
+    WORKFLOWS = auto()  # one has been added, changed or removed
     HEARTBEAT = auto()
 
 

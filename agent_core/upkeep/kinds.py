@@ -28,6 +28,8 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "reflection": {Found.BY_SLOT: (Key.REVISIONS, Key.REFLECTED)},
     "pulse": {Found.BY_SLOT: (Key.ALERTS,)},
     "goals": {Found.BY_NAME: (Key.GOALS,)},
+    "schedules": {Found.BY_NAME: (Key.SCHEDULES,)},
+    "workflows": {Found.NEVER: (Key.WORKFLOWS,), Found.BY_SLOT: (Key.WORKFLOW_RUN, Key.WORKFLOW_RUNS)},
     "media": {Found.BY_SLOT: (Key.MEDIA, Key.RECENT_MEDIA, Key.ATTACHED)},
     "jobs": {
         Found.BY_CONTENT: (Key.JOB, Key.CLAIMED),
