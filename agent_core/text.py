@@ -7,6 +7,12 @@ from typing import Any
 import orjson
 
 Json = dict[str, Any]
+# The most that a model is handed as one message.
+MAX_TEXT_BYTES = 64 * 1024
+
+
+class NotJson(str):
+    """A body that is only text."""
 
 
 def to_json(value: object) -> str:

@@ -9,12 +9,12 @@ from agent_core.lanes.jobs import Dedupe, NewJob
 from agent_core.sessions.session import check_session, conversation_of
 from agent_core.sessions.transcript import MediaRef
 from agent_core.store.keys import address
-from agent_core.text import Json
+from agent_core.text import MAX_TEXT_BYTES, Json
 from agent_core.turn.past import SUPPLIED, Past
 
 DEFAULT_SESSION = "main"
 MAX_KEY_CHARS = 256
-MAX_MESSAGE_BYTES = 64 * 1024
+MAX_MESSAGE_BYTES = MAX_TEXT_BYTES
 # A message that brings its past, together with that.
 MAX_ONE_OFF_BYTES = 1024 * 1024
 BLANKS = " \t\r\n"

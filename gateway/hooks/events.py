@@ -5,13 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
+from agent_core.text import NotJson
 from gateway.hooks.settings import HookSettings
 
 FORM_FIELD = "payload="
-
-
-class NotJson(str):
-    """A body that is only text."""
 
 
 @dataclass(frozen=True)

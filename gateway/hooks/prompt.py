@@ -1,23 +1,20 @@
 """Decides whether an event is wanted, and what the agent is asked about it."""
 
-from collections.abc import Iterator
-
 import structlog
 
 from agent_core.errors import InvalidInput
+from agent_core.templates.sandbox import pieces_of
+from agent_core.templates.untrusted import fit, mark
 from agent_core.text import shorten, well_formed
 from gateway.hooks.events import Event
 from gateway.hooks.settings import HookSettings
 from gateway.hooks.templates import compile_filter, compile_prompt
-from gateway.hooks.untrusted import CUT, fit, mark
 
 DEFAULT_PROMPT = (
     "A webhook delivered an event{% if event %} of type {{ event }}{% endif %}. "
     "Say briefly what happened.\n\n{{ payload }}"
 )
 AFTER_FAILURE = "\n\n[The hook's template failed here. The event's whole payload follows.]\n\n"
-# A loop over a long list stops here. It is well above a message's size, to leave `fit` a choice.
-MAX_RENDERED_CHARS = 1_000_000
 MAX_CAUSE_CHARS = 200
 log = structlog.get_logger()
 
@@ -38,22 +35,12 @@ def is_wanted(name: str, hook: HookSettings, event: Event) -> bool:
 def make_prompt(name: str, hook: HookSettings, event: Event) -> str:
     pieces = []
     try:
-        for piece in _render(hook.prompt or DEFAULT_PROMPT, event):
+        for piece in pieces_of(compile_prompt(hook.prompt or DEFAULT_PROMPT), event.variables):
             pieces.append(piece)
     except Exception as error:  # noqa: BLE001 - a template can raise anything
         log.error("hook_prompt_failed", hook=name, cause=_cause(error))
         pieces += [AFTER_FAILURE, mark(event.text)]
     return fit("".join(pieces))
-
-
-def _render(source: str, event: Event) -> Iterator[str]:
-    length = 0
-    for piece in compile_prompt(source).generate(event.variables):
-        yield piece
-        length += len(piece)
-        if length > MAX_RENDERED_CHARS:
-            yield CUT
-            return
 
 
 def _cause(error: Exception) -> str:

@@ -1,15 +1,22 @@
 """Jinja's sandbox, taught to read JSON whose shape differs from one event to the next."""
 
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from jinja2 import ChainableUndefined, StrictUndefined, Undefined
+from jinja2 import ChainableUndefined, StrictUndefined, Template, Undefined, pass_context
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from gateway.hooks.events import NotJson
-from gateway.hooks.untrusted import as_json, mark
+from agent_core.templates.untrusted import CUT, as_json, mark
+from agent_core.text import NotJson
+
+# A loop over a long list stops here. It is well above a message's size, to leave `fit` a choice.
+MAX_RENDERED_CHARS = 1_000_000
+FENCE = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
 
 class Missing(ChainableUndefined):
@@ -39,11 +46,18 @@ def _is_none(value: object) -> bool:
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    def __init__(self) -> None:
-        super().__init__(undefined=Missing, finalize=lambda value: mark(None if _is_none(value) else value))
+    def __init__(self, write: Callable[[object], str] = mark) -> None:
+        """`write` turns a value into text."""
+        # With no optimiser and a finaliser that wants a context, compiling works out no `9 ** 9 ** 9`.
+        super().__init__(
+            undefined=Missing,
+            finalize=pass_context(lambda _, value: write(None if _is_none(value) else value)),
+            optimized=False,
+        )
         self.tests["none"] = _is_none
         # The built-in one escapes for HTML, and fails on a missing field.
         self.filters["tojson"] = as_json
+        self.filters["fromjson"] = _from_json
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         return self._field(obj, attribute) if _is_json(obj) else super().getattr(obj, attribute)
@@ -74,6 +88,25 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def unsafe_undefined(self, obj: Any, attribute: str) -> NoReturn:
         """Jinja would give a missing value, which renders as nothing and so hides the refusal."""
         raise SecurityError(f"The sandbox does not allow `{attribute}`")
+
+
+def pieces_of(template: Template, variables: Mapping[str, object]) -> Iterator[str]:
+    """Ends with CUT where there would be too much."""
+    length = 0
+    for piece in template.generate(variables):
+        yield piece
+        length += len(piece)
+        if length > MAX_RENDERED_CHARS:
+            yield CUT
+            return
+
+
+def _from_json(text: object) -> object:
+    """Models like to put JSON in a code fence."""
+    with suppress(ValueError):
+        return json.loads(str(text))
+    fenced = FENCE.search(str(text))
+    return json.loads(fenced[1] if fenced else str(text))
 
 
 def _is_json(value: object) -> bool:

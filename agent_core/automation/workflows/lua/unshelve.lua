@@ -1,0 +1,3 @@
+#!lua flags=allow-oom
+call('HDEL', key.workflows(), args.name)
+call('PUBLISH', channel.workflows(), args.name)
