@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from agent_core.errors import TooLarge
-from agent_core.persona.documents import DOCUMENTS, MAX_DOCUMENT_BYTES, SHARED, USER, Edit
+from agent_core.persona.documents import DOCUMENTS, MAX_DOCUMENT_BYTES, PRIVATE, SHARED, Edit
 from agent_core.persona.exchange import Exchange
 from agent_core.persona.texts import digest_of, tidy
 from agent_core.safety.redaction import Redactor
@@ -21,8 +21,9 @@ class DocumentChanges:
 
     def to_push(self) -> dict[str, Edit]:
         exchange, report, edits = self._exchange, self._exchange.report, {}
-        if USER in exchange.files and USER not in self._names:
-            report.leave_out(USER, "a group's turns get none")
+        for name in PRIVATE:
+            if name in exchange.files and name not in self._names:
+                report.leave_out(name, "a group's turns get none")
         for name in filter(exchange.files.__contains__, self._names):
             theirs, base = self._stored.get(name, ""), exchange.base.documents.get(name, NOTHING)
             mine = self._mine(name, theirs, base)
@@ -67,6 +68,6 @@ class DocumentChanges:
 def _check_size(name: str, text: str) -> None:
     if (size := len(text.encode())) > MAX_DOCUMENT_BYTES:
         raise TooLarge(
-            f"{name} has {size:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}, since it goes into every "
-            "prompt. Move the rest to MEMORY.md, an instruction skill or the knowledge base."
+            f"{name} has {size:,} bytes, and the limit is {MAX_DOCUMENT_BYTES:,}, since all of it goes into "
+            "prompts. Move the rest to MEMORY.md, an instruction skill or the knowledge base."
         )

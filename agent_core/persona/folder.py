@@ -18,7 +18,6 @@ MAX_BYTES = 16 * 2**20
 NAMES = (*DOCUMENTS, MEMORY)
 OTHER = "it is no persona document or memory file; `laneway knowledge add` takes documents"
 REASONS = {
-    "heartbeat.md": "a push sets up no periodic tasks",
     "boot.md": "Laneway runs no checklist when it starts",
     "bootstrap.md": "it is another agent's first-run script",
     "skills": "`laneway skills install` takes this folder",

@@ -7,7 +7,7 @@ from agent_core.memory.entries import Book, Corpus, Entry
 from agent_core.memory.index import Full
 from agent_core.memory.memory import Memory
 from agent_core.persona.document_changes import NOTHING, DocumentChanges
-from agent_core.persona.documents import Documents
+from agent_core.persona.documents import IN_PROMPTS, Documents
 from agent_core.persona.exchange import BASE_FILE, Exchange
 from agent_core.persona.note_changes import NoteChanges
 from agent_core.providers.sizes import size_of_text
@@ -54,7 +54,7 @@ class PlainFiles:
             )
         await self._documents.write(principal, edits)
         documents |= {name: edit["new"] for name, edit in edits.items()}
-        size = size_of_text("".join(documents.values()))
+        size = size_of_text("".join(documents.get(name, "") for name in IN_PROMPTS))
         if self._window_tokens and size > self._window_tokens * LARGE_SHARE:
             exchange.report.warnings.append(
                 f"The documents take about {size:,} of the model's {self._window_tokens:,} tokens in every "

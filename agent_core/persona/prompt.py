@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from agent_core.errors import StoreUnavailable
-from agent_core.persona.documents import DOCUMENTS, USER, Documents
+from agent_core.persona.documents import IN_PROMPTS, USER, Documents
 from agent_core.persona.texts import without_front_matter
 from agent_core.safety.redaction import Redactor
 from agent_core.store.hints import Hints
@@ -41,7 +41,7 @@ class Persona:
         without = self._without
         if principal is None or principal in without:
             return self._shared
-        if own := await outlast_outage(lambda: self._documents.private(principal)):
+        if own := await outlast_outage(lambda: self._documents.private(principal, [USER])):
             return [*self._shared, *self._worded(own)]
         if len(without) < MAX_KNOWN_WITHOUT:
             without.add(principal)
@@ -56,6 +56,6 @@ class Persona:
         # A value may have become a secret since it was pushed.
         return [
             f"[{INTRODUCTIONS.get(name, FROM_OPERATOR)}: {name}]\n{self._redact.known_only(body)}"
-            for name in DOCUMENTS
+            for name in IN_PROMPTS
             if (body := without_front_matter(documents.get(name, "")).strip())
         ]

@@ -18,7 +18,7 @@ app = typer.Typer(
     no_args_is_help=True, help="Move the persona and a person's notes between Redis and Markdown files."
 )
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of Markdown files.")]
-PrincipalOption = Annotated[str, typer.Option(metavar="NAME", help="Whose USER.md and MEMORY.md these are.")]
+PrincipalOption = Annotated[str, typer.Option(metavar="NAME", help="Whose private files these are.")]
 
 
 @app.command()
@@ -30,7 +30,7 @@ def pull(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the persona's documents, USER.md and MEMORY.md into a folder."""
+    """Write the persona's documents, USER.md, HEARTBEAT.md and MEMORY.md into a folder."""
     from agent_core.persona.folder import Folder
 
     with command(context, config, as_json) as invocation:

@@ -1,3 +1,3 @@
 #!lua flags=no-writes
--- The slot's documents: each name, followed by its record.
-return call('HGETALL', key.persona())
+-- The record of each of the slot's documents in `args.names`, or false.
+return call('HMGET', key.persona(), unpack(args.names))

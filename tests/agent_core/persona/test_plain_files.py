@@ -180,11 +180,11 @@ def test_two_edits_of_one_note_are_a_conflict(shared, desk, user, tmp_path):
 def test_another_agents_workspace_pushes_as_it_is_and_keeps_its_layout(desk, user):
     desk.write("MEMORY.md", "\ufeff" + FOREIGN_MEMORY.replace("\n", "\r\n"))
     desk.write("memory/2026-03-04.md", "# 2026-03-04\n\n- **tide**: low at noon")
-    for name in ("HEARTBEAT.md", "skills/knots/SKILL.md", "memory/brain.db"):
+    for name in ("BOOT.md", "skills/knots/SKILL.md", "memory/brain.db"):
         desk.write(name, "Not for here")
     left_out = [each["what"] for each in desk.run("push")["left_out"]]
     assert left_out == [
-        "HEARTBEAT.md",
+        "BOOT.md",
         "memory/brain.db",
         "skills",
         *(f"MEMORY.md, line {n}" for n in (1, 6, 20)),
