@@ -15,7 +15,7 @@ from agent_core.store.scripts import Script
 from agent_core.store.store import Store
 from agent_core.text import Json
 
-WRITE = Script(__package__, "write", "book")
+WRITE = Script(__package__, "write", "book", "adding")
 REMOVE = Script(__package__, "remove", "book")
 SHED = Script(__package__, "shed", "book")
 ERASE = Script(__package__, "erase", "book")
@@ -66,18 +66,13 @@ class Index:
         It raises Full, perhaps with some written.
         The source's details are stored with the last of the entries, so they can mark progress.
         """
-        limits, steps = self._limits[book.corpus], list(_steps(entries))
-        room = {
-            "most": limits.most,
-            "most_postings": limits.most * POSTINGS_PER_ENTRY[book.corpus],
-            "sheds": book.corpus is Corpus.MESSAGES,
-        }
+        limits, steps, room = self._limits[book.corpus], list(_steps(entries)), self._room_in(book)
         earlier = await self.source(book, source.name) if source and len(steps) > 1 else None
         for step in steps:
             verdict, wants_vectors, has_surplus = await self._run(
                 WRITE,
                 book,
-                entries=[self._encode(entry) for entry in step],
+                entries=[self.encode(entry) for entry in step],
                 source=source and _encode_source(source, earlier, is_last=step is steps[-1]),
                 space=await self._vectors.space(),
                 keep_secs=limits.keep_secs,
@@ -91,6 +86,21 @@ class Index:
             await self._shed(book, **room)
         if wants_vectors and fill:
             await self._vectors.fill_soon(book)
+
+    async def amend(self, script: Script, book: Book, **args: Any) -> str:
+        """Runs a script that uses adding.lua, and returns its verdict."""
+        verdict, wants_vectors = await self._run(
+            script,
+            book,
+            space=await self._vectors.space(),
+            keep_secs=self._limits[book.corpus].keep_secs,
+            replicated=True,
+            **self._room_in(book),
+            **args,
+        )
+        if wants_vectors:
+            await self._vectors.fill_soon(book)
+        return str(verdict)
 
     async def remove(self, book: Book, ids: Sequence[str]) -> int:
         """How many there were."""
@@ -138,6 +148,11 @@ class Index:
         found = await self._run(READ_SOURCES, book, first=first, count=count)
         return [_parse_source(*each) for each in found if each]
 
+    def _room_in(self, book: Book) -> Json:
+        most = self._limits[book.corpus].most
+        sheds = book.corpus is Corpus.MESSAGES
+        return {"most": most, "most_postings": most * POSTINGS_PER_ENTRY[book.corpus], "sheds": sheds}
+
     async def _shed(self, book: Book, **which: object) -> None:
         while await self._run(SHED, book, replicated=True, **which):
             pass
@@ -151,7 +166,7 @@ class Index:
             script, book.slot, scope=book.scope, corpus=book.corpus, family=FAMILIES.get(book.corpus), **args
         )
 
-    def _encode(self, entry: NewEntry) -> Json:
+    def encode(self, entry: NewEntry) -> Json:
         terms = terms_of(entry.text)
         encoded = {
             "id": entry.id,

@@ -9,6 +9,7 @@ from agent_core.memory.index import Index, Limits
 from agent_core.memory.messages import Messages
 from agent_core.memory.notes import Notes
 from agent_core.memory.recall import Recall
+from agent_core.memory.revisions import Revisions
 from agent_core.memory.search import Search
 from agent_core.memory.settings import MemorySettings
 from agent_core.memory.vectors import Vectors
@@ -37,7 +38,10 @@ class Memory:
         }
         self.vectors = Vectors(store, lanes, embeddings)
         self.index = Index(store, self.vectors, limits)
-        self.notes = Notes(self.index, Forgetting(store, sessions.retention_days * DAY_SECS))
-        self.messages = Messages(self.index, self.vectors, lanes, transcripts, settings.auto_save)
+        forgetting = Forgetting(store, sessions.retention_days * DAY_SECS)
+        self.notes = Notes(self.index, forgetting, Revisions(store, self.index))
+        self.messages = Messages(
+            self.index, self.vectors, self.notes.revisions, lanes, transcripts, settings.auto_save
+        )
         self.search = Search(self.index, Gatherer(store, self.vectors, redact), settings.min_similarity)
         self.recall = Recall(self.search, settings.recall_tokens if settings.auto_recall else 0)

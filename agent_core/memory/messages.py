@@ -12,6 +12,7 @@ from agent_core.lanes.shards import beside
 from agent_core.memory.entries import Book, Corpus, NewEntry, Source, source_id
 from agent_core.memory.index import Index
 from agent_core.memory.ranking import message_id
+from agent_core.memory.revisions import Revisions
 from agent_core.memory.telling import tells_something
 from agent_core.memory.vectors import Vectors
 from agent_core.paging import split
@@ -26,10 +27,19 @@ BEGINNING = {"record": 0, "place": 0}
 
 
 class Messages(Chore):
-    def __init__(self, index: Index, vectors: Vectors, lanes: Lanes, reader: Reader, auto_save: bool) -> None:
+    def __init__(
+        self,
+        index: Index,
+        vectors: Vectors,
+        revisions: Revisions,
+        lanes: Lanes,
+        reader: Reader,
+        auto_save: bool,
+    ) -> None:
         self.auto_save = auto_save
         self._index = index
         self._vectors = vectors
+        self._revisions = revisions
         self._lanes = lanes
         self._reader = reader
 
@@ -51,6 +61,7 @@ class Messages(Chore):
 
     async def removed(self, session: Session) -> None:
         await self._index.remove_source(Book(session.owner, Corpus.MESSAGES), session.id)
+        await self._revisions.drop_session(session.owner, session.id)
 
     async def catch_up(self, owner: str, session_id: str, *, fill: bool = True) -> None:
         book = Book(owner, Corpus.MESSAGES)

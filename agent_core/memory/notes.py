@@ -5,6 +5,7 @@ import hashlib
 from agent_core.memory.entries import Book, Corpus, Entry, NewEntry
 from agent_core.memory.gist import gist_of
 from agent_core.memory.index import Full, Index
+from agent_core.memory.revisions import Revisions
 from agent_core.sessions.forgetting import Forgetting
 from agent_core.skills.protocol import SkillError
 
@@ -17,9 +18,10 @@ def note_id(principal: str, text: str) -> str:
 
 
 class Notes:
-    def __init__(self, index: Index, forgetting: Forgetting) -> None:
+    def __init__(self, index: Index, forgetting: Forgetting, revisions: Revisions) -> None:
         self._index = index
         self.forgetting = forgetting
+        self.revisions = revisions
 
     async def add(self, principal: str, text: str, at_ms: int | None = None) -> str:
         """`at_ms` is when it was said, if not now. It then leaves a later note that says the same alone."""
@@ -33,16 +35,20 @@ class Notes:
         return note.id
 
     async def forget(self, principal: str, *ids: str) -> int:
-        """How many there were."""
-        book = Book(principal, Corpus.NOTES)
+        """How many there were. One that reflection has replaced is there for as long as an undo is."""
         for identifier in ids:
             if await self.find(principal, identifier):
-                await self.forgetting.mark(principal)
-                return await self._index.remove(book, ids)
-        return 0
+                break
+        else:
+            if not (ids and await self.revisions.mention(principal, ids)):
+                return 0
+        await self.forgetting.mark(principal)
+        await self.revisions.drop(principal, ids)
+        return await self._index.remove(Book(principal, Corpus.NOTES), ids) or 1
 
     async def forget_all(self, principal: str) -> int:
         await self.forgetting.mark(principal)
+        await self.revisions.drop_all(principal)
         return await self._index.erase(Book(principal, Corpus.NOTES))
 
     async def find(self, principal: str, identifier: str) -> Entry | None:

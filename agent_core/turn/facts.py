@@ -33,6 +33,18 @@ class Leaving:
     records: Sequence[TurnRecord]
     now_ms: int
 
+    def words_since(self, since_ms: int) -> list[Said]:
+        """The owner's, less what the person forwarded or quoted."""
+        said = (
+            Said(record["accepted_at"], FROM_OUTSIDE.sub("", entry["text"]).strip())
+            for record in self.records
+            # An imported turn may claim any date.
+            if owns(self.owner, record) and since_ms < record["accepted_at"] <= self.now_ms
+            for entry in shown(record)
+            if entry["role"] == "user"
+        )
+        return [each for each in said if each.text]
+
 
 @dataclass(frozen=True)
 class FactKeeper:
@@ -40,20 +52,13 @@ class FactKeeper:
     directory: Directory
 
     async def own_words(self, leaving: Leaving) -> list[Said]:
-        """The owner's since it last forgot a note, less what the person forwarded or quoted."""
-        since = await outlast_outage(partial(self.notes.forgetting.last_ms, leaving.owner))
-        said = (
-            Said(record["accepted_at"], FROM_OUTSIDE.sub("", entry["text"]).strip())
-            for record in leaving.records
-            # An imported turn may claim any date.
-            if owns(leaving.owner, record) and since < record["accepted_at"] <= leaving.now_ms
-            for entry in shown(record)
-            if entry["role"] == "user"
+        """The owner's since it last forgot a note."""
+        return leaving.words_since(
+            await outlast_outage(partial(self.notes.forgetting.last_ms, leaving.owner))
         )
-        return [each for each in said if each.text]
 
     async def keep(self, leaving: Leaving, words: Sequence[Said], facts: Sequence[str]) -> None:
-        dates = await asyncio.to_thread(_dates, words, facts)
+        dates = await asyncio.to_thread(dates_of, words, facts)
         oldest_ms = min(each.at_ms for each in words)
         for fact, at_ms in zip(facts, dates, strict=True):
             await outlast_outage(partial(self._save, leaving, oldest_ms, fact, at_ms))
@@ -66,7 +71,7 @@ class FactKeeper:
             await self.notes.add(owner, fact, at_ms)
 
 
-def _dates(words: Sequence[Said], facts: Sequence[str]) -> list[int]:
+def dates_of(words: Sequence[Said], facts: Sequence[str]) -> list[int]:
     """For each fact, that of the latest message among those that share most terms with it."""
     messages = [(set(terms_of(each.text)), each.at_ms) for each in words]
     return [
