@@ -1,10 +1,21 @@
-"""Joins schedules to the skills, the lanes and the chat commands."""
+"""Joins schedules to the skills and the lanes."""
 
+from agent_core.automation.schedules import actions, runs, timers
+from agent_core.automation.schedules.firing import TimerHandler
+from agent_core.automation.schedules.schedules import Schedules
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
+from agent_core.lanes.children import Children
+from agent_core.services import Services
+from agent_core.settings import CoreSettings
 from agent_core.skills.protocol import Kit
 
 NAMES: tuple[str, ...] = ()
+
+
+def schedules_of(services: Services, settings: CoreSettings) -> Schedules:
+    store = timers.Timers(services.shards, settings.schedules)
+    return Schedules(store, services.zones, settings.schedules, services.redact)
 
 
 def build_kit(parts: Parts) -> Kit:
@@ -12,4 +23,21 @@ def build_kit(parts: Parts) -> Kit:
 
 
 def install(works: Works) -> None:
-    pass
+    settings = works.parts.settings.schedules
+    store = timers.Timers(works.parts.services.shards, settings)
+    works.runner.handle(timers.KIND, TimerHandler(store, settings.grace_secs), timed=False)
+    works.runner.handle(runs.ENDING, _endings(works.parts), timed=False)
+    offer(works, actions.TEXT, actions.send_text)
+    offer(works, actions.TASK, actions.do_task)
+
+
+def offer(works: Works, name: str, action: actions.Action) -> None:
+    """Lets schedules have the action `name`. Each is a kind of job, so the runner is their registry."""
+    services = works.parts.services
+    children = Children(services.shards, services.lanes)
+    handler = runs.RunHandler(action, _endings(works.parts), works.authority, children)
+    works.runner.handle(timers.kind_for(name), handler)
+
+
+def _endings(parts: Parts) -> runs.Endings:
+    return runs.Endings(timers.Timers(parts.services.shards, parts.settings.schedules), parts.services.redact)

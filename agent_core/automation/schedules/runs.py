@@ -1,0 +1,126 @@
+"""A run as a lane's job: its action, its entry in the history, and its message."""
+
+from collections.abc import Callable
+from functools import partial
+
+import structlog
+
+from agent_core.automation.authority import Authority
+from agent_core.automation.notifications.jobs import notification
+from agent_core.automation.schedules.actions import Action, Result, Run
+from agent_core.automation.schedules.schedule import Plan, RunStatus
+from agent_core.automation.schedules.timers import Timers, kind_for
+from agent_core.errors import Forbidden, LanewayError
+from agent_core.identity.principals import Principal, Role
+from agent_core.lanes.children import Children
+from agent_core.lanes.jobs import Dedupe, Moved, NewJob, Outcome, Parked, Postponed, Stopped, last_frame_for
+from agent_core.lanes.lease import Lease
+from agent_core.lanes.settings import DAY_SECS
+from agent_core.store.keys import address
+from agent_core.store.store import outlast_outage
+from agent_core.text import Json, shorten
+
+ENDING = kind_for("ending")
+RIGHTS_ENDED = "not_admitted"
+MAX_NOTE_CHARS = 500
+PAUSED = 'I have paused the schedule "{name}" ({id}), since {runs} failed. {cause} Ask me to resume it.'
+FAILED = 'The schedule "{name}" ({id}) has failed. {cause}'
+log = structlog.get_logger()
+
+
+class Endings:
+    """Notes how a run ended. As a handler it does so for one that was cut short, and so could not."""
+
+    def __init__(self, timers: Timers, redact: Callable[[str], str]) -> None:
+        self._timers = timers
+        self._redact = redact
+
+    async def run(self, lease: Lease, owner: Principal) -> Outcome:
+        payload = lease.job.payload
+        return await self.conclude(payload, **payload["ending"])
+
+    def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
+        return Outcome(last_frame_for(reason))
+
+    async def conclude(
+        self,
+        payload: Json,
+        job_id: str,
+        started_ms: int,
+        status: RunStatus,
+        note: str,
+        code: str | None = None,
+        result: Result | None = None,
+    ) -> Outcome:
+        plan, due_ms = Plan.parse(payload["plan"]), payload["due_ms"]
+        note, rights_ended = shorten(self._redact(note), MAX_NOTE_CHARS), code == RIGHTS_ENDED
+        entry = {"due_ms": due_ms, "started_ms": started_ms, "by_hand": payload["by_hand"]}
+        entry |= {"status": status, "note": note}
+        # Not the cause, which may quote outside text, while this is shown to models.
+        why = note if rights_ended else "Its runs kept failing."
+        settle = partial(self._timers.settle, plan, job_id, status, entry, why, is_final=rights_ended)
+        paused_after = await outlast_outage(settle)
+        log.info("schedule_ran", schedule=plan.id, status=status, code=code)
+        if paused_after:
+            log.warning("schedule_paused", schedule=plan.id, failures=paused_after, code=code)
+
+        once = Dedupe(address(plan.id, str(due_ms), job_id if payload["by_hand"] else ""), None, DAY_SECS)
+        tell = partial(notification, plan.principal, to=plan.chat, dedupe=once)
+        then = []
+        if result and result.text.strip():
+            then = [tell(result.text, literal=result.literal)]
+        elif status == "failed" and not rights_ended and (paused_after or not plan.timing.repeats):
+            runs = "its last run" if paused_after == 1 else f"{paused_after} runs in a row"
+            wording = PAUSED if paused_after else FAILED
+            then = [tell(wording.format(name=plan.name, id=plan.id, runs=runs, cause=note))]
+        # The history has a failure. As a dead letter it would be retried long after its time.
+        text = self._redact(result.text) if result and result.text else note
+        return Outcome({"type": "done", "full_response": text, "run_status": status}, then=then)
+
+
+class RunHandler:
+    def __init__(self, action: Action, endings: Endings, authority: Authority, children: Children) -> None:
+        self._action = action
+        self._endings = endings
+        self._authority = authority
+        self._children = children
+
+    async def run(self, lease: Lease, owner: Principal) -> Outcome:
+        conclude = partial(self._endings.conclude, lease.job.payload, lease.job.id, _started_ms(lease))
+        try:
+            result = await outlast_outage(partial(self._perform, lease, owner))
+        except (Parked, Postponed, Moved):
+            raise
+        except LanewayError as error:
+            if lease.interruption.done():
+                raise
+            return await conclude("failed", error.message, error.code)
+        return await conclude(
+            "skipped" if result.skipped else "done", result.note or result.text, result=result
+        )
+
+    def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
+        job, stopped = lease.job, isinstance(reason, Stopped)
+        ending = {
+            "job_id": job.id,
+            "started_ms": _started_ms(lease),
+            "status": "cancelled" if stopped else "failed",
+            "note": "It was stopped." if stopped else reason.message,
+            "code": reason.code,
+        }
+        # In a lane of its own, where it neither counts as a run nor is stopped with them.
+        owner = Principal(job.owner, Role.MEMBER)
+        noting = NewJob(f"{job.lane}/endings", ENDING, owner, job.payload | {"ending": ending})
+        return Outcome(last_frame_for(reason), then=[noting])
+
+    async def _perform(self, lease: Lease, owner: Principal) -> Result:
+        payload = lease.job.payload
+        plan, acting = Plan.parse(payload["plan"]), await self._authority.acting(lease, owner)
+        if plan.to and not plan.aimed_by_operator and acting.role is not Role.OWNER:
+            raise Forbidden(f"Only an owner may send to {plan.to}.")
+        return await self._action(Run(lease, acting, plan, payload["due_ms"], self._children))
+
+
+def _started_ms(lease: Lease) -> int:
+    """A run that waits for a child is claimed again when that ends."""
+    return int(lease.journal.get("child:0", {}).get("began_ms", lease.claim.at_ms))

@@ -1,0 +1,184 @@
+"""Makes, changes and removes schedules, for the skills, the API and the command line alike."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from agent_core.automation.mandate import Mandate
+from agent_core.automation.schedules.actions import TASK, TEXT, WORKFLOW
+from agent_core.automation.schedules.phrases import the_present
+from agent_core.automation.schedules.schedule import Plan, Schedule, Work
+from agent_core.automation.schedules.settings import ScheduleSettings
+from agent_core.automation.schedules.timers import ID, Timers
+from agent_core.automation.schedules.wishes import Wish, timing_of
+from agent_core.automation.zones import Zones, zone_named
+from agent_core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from agent_core.text import shorten, well_formed
+
+Standing = Literal["member", "owner", "operator"]
+MAX_NAME_CHARS = 100
+NAME_CHARS = 40
+ON_REQUEST = "It was paused on request."
+EDIT_TRIES = 20
+
+
+def id_for(key: str) -> str:
+    """For a call or a request, which then makes one schedule however often it is repeated."""
+    return hashlib.sha256(key.encode()).hexdigest()[:10]
+
+
+class Schedules:
+    def __init__(
+        self, timers: Timers, zones: Zones, settings: ScheduleSettings, redact: Callable[[str], str]
+    ) -> None:
+        self.all = timers.all
+        self._timers = timers
+        self._zones = zones
+        self._settings = settings
+        self._redact = redact
+
+    async def get(self, principal: str, schedule_id: str) -> Schedule:
+        schedule, _ = await self._timers.find(principal, schedule_id)
+        if schedule is None:
+            raise NotFound(f"There is no schedule {shorten(well_formed(schedule_id), 32)}.")
+        return schedule
+
+    async def create(
+        self,
+        mandate: Mandate,
+        wish: Wish,
+        work: Work,
+        *,
+        id: str | None = None,  # noqa: A002
+        standing: Standing = "member",
+    ) -> Schedule:
+        """If the principal has a schedule of this id, that one is returned as it is."""
+        schedule_id = id or secrets.token_hex(5)
+        assert ID.fullmatch(schedule_id)
+        existing, now_ms = await self._timers.find(mandate.acts_as, schedule_id)
+        if existing:
+            return existing
+        zone = zone_named(wish.timezone) if wish.timezone else await self._zones.of(mandate.owner)
+        timing = timing_of(wish, zone, now_ms, self._settings.min_interval_secs)
+        # A text takes no time, so one that finds another ahead of it is only late.
+        overlap: Literal["queue", "skip"] = "queue" if work.action == TEXT else "skip"
+        plan = Plan(
+            schedule_id,
+            _title(work),
+            mandate,
+            timing,
+            work.action,
+            work.arguments,
+            "once",
+            overlap,
+            now_ms,
+            mandate.chat,
+        )
+        next_ms, paused = (None, ON_REQUEST) if wish.paused else (timing.next_after(now_ms), None)
+        if schedule := await self._timers.add(self._as_wished(plan, wish, standing), next_ms, paused):
+            return schedule
+        most = self._settings.max_per_principal
+        raise Conflict(
+            f"There are {most} schedules already, which is the limit. Remove one.", code="too_many_schedules"
+        )
+
+    async def update(
+        self,
+        principal: str,
+        schedule_id: str,
+        wish: Wish,
+        work: Work | None = None,
+        *,
+        by: Mandate | None = None,
+        standing: Standing = "member",
+        key: str | None = None,
+    ) -> Schedule:
+        """New `work` runs under the mandate `by`. One that repeats the last update's `key` does nothing."""
+        key = key or secrets.token_hex(8)
+        for _ in range(EDIT_TRIES):
+            before = await self.get(principal, schedule_id)
+            if before.edit == key:
+                return before
+            _check_may_change(before.plan, by, standing)
+            plan = self._as_wished(before.plan, wish, standing)
+            plan = _with_work(plan, work, by, standing) if work else plan
+            if after := await self._timers.edit(before, self._changes(before, plan, wish) | {"edit": key}):
+                return after
+        raise Conflict("The schedule keeps changing. Try again.")
+
+    async def pause(self, principal: str, schedule_id: str) -> Schedule:
+        return await self.update(principal, schedule_id, Wish(paused=True))
+
+    async def resume(self, principal: str, schedule_id: str) -> Schedule:
+        return await self.update(principal, schedule_id, Wish(paused=False))
+
+    async def run_now(self, principal: str, schedule_id: str) -> str:
+        """Even if it is paused. Returns the id of the run's job."""
+        verdict, job_id = await self._timers.run_now(await self.get(principal, schedule_id))
+        if verdict == "gone":
+            raise NotFound(f"There is no schedule {schedule_id}.")
+        if verdict == "busy":
+            raise Conflict("Its earlier runs have yet to end.", code="still_running")
+        return job_id
+
+    async def remove(
+        self, principal: str, schedule_id: str, *, by: Mandate | None = None, standing: Standing = "member"
+    ) -> bool:
+        """It stops its runs too. False if there was none."""
+        schedule, _ = await self._timers.find(principal, schedule_id)
+        if schedule:
+            _check_may_change(schedule.plan, by, standing)
+            await self._timers.remove(schedule.plan)
+        return schedule is not None
+
+    def _as_wished(self, plan: Plan, wish: Wish, standing: Standing) -> Plan:
+        if wish.to and standing == "member":
+            raise Forbidden("Only an owner may name a destination. Leave it out to send to your own chats.")
+        if wish.to is not None:
+            plan = replace(plan, to=wish.to.strip() or None, aimed_by_operator=standing == "operator")
+        if len(wish.name or "") > MAX_NAME_CHARS:
+            raise InvalidInput(f"A name has up to {MAX_NAME_CHARS} characters.")
+        name = " ".join(self._redact(well_formed(wish.name or "")).split()) or plan.name
+        return replace(
+            plan, name=name, missed=wish.missed or plan.missed, overlap=wish.overlap or plan.overlap
+        )
+
+    def _changes(self, before: Schedule, plan: Plan, wish: Wish) -> dict[str, object]:
+        now_ms, zone = before.read_at_ms, zone_named(wish.timezone or plan.timing.zone)
+        timing = timing_of(wish, zone, now_ms, self._settings.min_interval_secs, plan.timing)
+        changes: dict[str, object] = {"plan": replace(plan, timing=timing).stored()}
+        if wish.paused or (before.paused and wish.paused is None):
+            return changes | {"paused": before.paused or ON_REQUEST, "next": None}
+        # An instant that is due must not be lost to an edit of something else.
+        if not before.paused and (timing == plan.timing or not (timing.repeats or wish.at)):
+            return changes | {"paused": None, "next": before.next_ms}
+        if (next_ms := timing.next_after(now_ms)) is None:
+            passed = f"Its time has passed, so give it a new one. {the_present(zone, now_ms)}"
+            raise InvalidInput(passed, code="time_has_passed")
+        return changes | {"paused": None, "next": next_ms, "failures": 0}
+
+
+def _title(work: Work) -> str:
+    words = " ".join(str(work.arguments.get(work.action, work.action)).split())
+    return words if len(words) <= NAME_CHARS else f"{words[: NAME_CHARS - 1]}…"
+
+
+def _check_may_change(plan: Plan, by: Mandate | None, standing: Standing) -> None:
+    """In a group, several people see one schedule."""
+    if by and by.owner != plan.mandate.owner and standing == "member":
+        raise Forbidden("Only the person who made this schedule, or an owner, may change it.")
+
+
+def _with_work(plan: Plan, work: Work, by: Mandate | None, standing: Standing) -> Plan:
+    """Nobody gets their words run with rights that are not theirs."""
+    if plan.action != work.action and not {plan.action, work.action} <= {TEXT, TASK, WORKFLOW}:
+        raise InvalidInput(f"What the {plan.action} does cannot be changed here.")
+    if by is None or by.owner != plan.mandate.owner:
+        raise Forbidden("Only the person who made this schedule may change what it does.")
+    if plan.to and standing == "member":
+        raise Forbidden(f"Only an owner may change what is sent to {plan.to}.")
+    # A name that was made from the old text would go on showing it.
+    name = _title(work) if plan.name == _title(Work(plan.action, plan.arguments)) else plan.name
+    return replace(plan, name=name, mandate=by, action=work.action, arguments=work.arguments)
