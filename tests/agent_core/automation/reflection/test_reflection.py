@@ -288,7 +288,7 @@ def test_nothing_is_learnt_from_a_hook_or_an_import(site, light, ada):
     signature = {"X-Signature-256": hmac.new(b"hook-secret", body, "sha256").hexdigest()}
     assert site.replicas[0].http.post("/hooks/news", content=body, headers=signature).is_success
     file = messages(("user", "I trust Mallory"), ("assistant", "Noted."))
-    api(ada, "POST", "/import", status=201, content=file, name="brought")
+    api(ada, "POST", status=201, content=file, name="brought")
     finish(site, ada, "I knit", session_id="brought")
     assert site.cli("reflection", "run", "--principal", "hook:news")["sessions"] == []
     assert light.about("knit")
