@@ -1,5 +1,6 @@
 """Time zones, and the one that each principal lives in."""
 
+import re
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
@@ -11,6 +12,7 @@ from agent_core.store.store import Store
 from agent_core.text import shorten
 
 FIELD = "timezone"
+OFFSET = re.compile(r"(utc|gmt)?_?[-+\u2212]_?[\d:.]+")
 
 
 @cache
@@ -25,15 +27,33 @@ def _load(name: str) -> ZoneInfo:
         return ZoneInfo.from_file(rules, name)
 
 
+@cache
+def _cities() -> dict[str, str]:
+    # Under Etc, the signs of offsets are the other way round.
+    places = (item for item in _names().items() if "/" in item[0] and not item[0].startswith("etc/"))
+    return {name.rpartition("/")[2]: proper for name, proper in sorted(places, reverse=True)}
+
+
 def zone_named(typed: str) -> ZoneInfo:
     """Raises InvalidInput, with the name that was probably meant."""
-    names, wanted = _names(), "_".join(typed.lower().split())
+    names, cities, wanted = _names(), _cities(), _plain(typed)
     if wanted in names:
         return _load(names[wanted])
-    cities = {name.rpartition("/")[2]: proper for name, proper in names.items() if "/" in name}
     close = get_close_matches(wanted.rpartition("/")[2][:64], cities, n=1, cutoff=0.75)
     fix = f"Did you mean {cities[close[0]]}?" if close else "Give an IANA name, such as Europe/Berlin."
+    if OFFSET.fullmatch(wanted):
+        fix = "An offset does not follow clock changes, so give a name such as Europe/Berlin."
     raise InvalidInput(f"No time zone is called {shorten(typed, 64)}. {fix}", code="unknown_timezone")
+
+
+def zone_meant(typed: str) -> ZoneInfo:
+    """For a person, who may give only the city."""
+    wanted = _plain(typed)
+    return zone_named(typed if wanted in _names() else _cities().get(wanted, typed))
+
+
+def _plain(typed: str) -> str:
+    return "_".join(typed.lower().split())
 
 
 class Zones:
@@ -42,15 +62,18 @@ class Zones:
         self._default = default
 
     async def chosen_by(self, principal: str) -> str | None:
-        name = await self._store.call(lambda client: client.hget(_key(principal), FIELD))
+        name = await self._store.call(lambda client: client.hget(preferences_key(principal), FIELD))
         return str(name) if name else None
 
     async def of(self, principal: str) -> ZoneInfo:
-        return zone_named(await self.chosen_by(principal) or self._default)
+        return self.or_default(await self.chosen_by(principal))
+
+    def or_default(self, chosen: str | None) -> ZoneInfo:
+        return zone_named(chosen or self._default)
 
     async def choose(self, principal: str, zone: ZoneInfo) -> None:
-        await self._store.call(lambda client: client.hset(_key(principal), FIELD, zone.key))
+        await self._store.call(lambda client: client.hset(preferences_key(principal), FIELD, zone.key))
 
 
-def _key(principal: str) -> str:
+def preferences_key(principal: str) -> str:
     return memory_slot(principal).key(Key.PREFERENCES)

@@ -15,8 +15,20 @@ WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, K
 WITH_NOTES = (Key.TOTALS, Key.SOURCES, Key.LAPSING, Key.NOTES, Key.POSTINGS, Key.PARTS)
 # The first replica on a restored store makes these again, and the index of messages too.
 EMBEDDINGS = {Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED}
+# Made again from the chat identities when it is first needed.
+DERIVED = {Key.LINKED}
 # What a start, a command or a stranger's knock leaves in a store that nobody has used.
-TRACES = {*OF_PROCESSES, Key.SCHEMA, Key.CODES, Key.MISSES, Key.LOCKOUT, Key.QUOTA, Key.PACE, Key.SPACE}
+TRACES = {
+    *OF_PROCESSES,
+    *DERIVED,
+    Key.SCHEMA,
+    Key.CODES,
+    Key.MISSES,
+    Key.LOCKOUT,
+    Key.QUOTA,
+    Key.PACE,
+    Key.SPACE,
+}
 # Signed or sealed with the secret key, and of no use under another.
 UNDER_THE_KEY = {Key.CODES, Key.LINK, Key.SECRETS, Key.LOGINS}
 

@@ -8,6 +8,7 @@ from agent_core.backup.copier import Copier
 from agent_core.backup.errors import BackupFailed, ServerFailed
 from agent_core.backup.file import Summary, Writer
 from agent_core.backup.kinds import (
+    DERIVED,
     EMBEDDINGS,
     INDEXES,
     OF_PROCESSES,
@@ -24,7 +25,7 @@ from agent_core.backup.stored_schema import read_schema
 from agent_core.store.keys import Key
 from agent_core.store.store import Store
 
-NOT_PLAIN = {*OF_PROCESSES, *INDEXES, *WITH_LANES, *WITH_NOTES, *EMBEDDINGS, Key.SCHEMA, Key.ROLES}
+NOT_PLAIN = {*OF_PROCESSES, *INDEXES, *DERIVED, *WITH_LANES, *WITH_NOTES, *EMBEDDINGS, Key.SCHEMA, Key.ROLES}
 
 
 async def take_backup(store: Store, file: IO[bytes]) -> Summary:

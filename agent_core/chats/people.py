@@ -17,7 +17,9 @@ from agent_core.store.store import Store
 RECOGNISE = Script(__package__, "recognise", "person", "agent_core.identity:quota")
 LINK = Script(__package__, "link", "person")
 UNLINK = Script(__package__, "unlink", "person")
-REVOKE = Script(__package__, "revoke")
+REVOKE = Script(__package__, "revoke", "person")
+LINKS = Script(__package__, "links", "person")
+INDEX_LINKS = Script(__package__, "index_links", "person")
 LINK_SECS = 600
 LINK_CODE_LENGTH = 12
 
@@ -40,10 +42,19 @@ class KnownIdentity:
     approved: bool
 
 
+@dataclass(frozen=True)
+class Links:
+    """`identities` stand for the principal. It `stands_for` another if it is a chat identity with a link."""
+
+    identities: list[str]
+    stands_for: str
+
+
 class People:
     def __init__(self, store: Store, secret_key: SecretKey) -> None:
         # Only the channels know who is admitted, and through which account.
         self.chats_of: Callable[[str], Awaitable[list[ChatAddress]]] | None = None
+        self.address_of: Callable[[str], ChatAddress] | None = None
         self._store = store
         self._secret_key = secret_key
 
@@ -78,6 +89,13 @@ class People:
 
     async def unlink(self, identity: str) -> None:
         await self._store.run(UNLINK, IDENTITY, identity=identity)
+
+    async def links(self, principal: str) -> Links:
+        cursor = "0"
+        while not (found := await self._store.run(LINKS, IDENTITY, principal=principal)):
+            # Once for a store that was restored, or that an earlier release wrote.
+            cursor = await self._store.run(INDEX_LINKS, IDENTITY, cursor=cursor)
+        return Links(*found)
 
     async def describe_all(self) -> list[KnownIdentity]:
         records = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.PEOPLE)))

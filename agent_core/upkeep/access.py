@@ -18,7 +18,7 @@ from agent_core.upkeep.keyspace import Keyspace, unlink
 from agent_core.upkeep.kinds import NOBODYS
 from agent_core.upkeep.names import owner_of_key, owners_of_lane
 
-CUT_OFF = Script(__package__, "cut_off", "agent_core.identity:end_token")
+CUT_OFF = Script(__package__, "cut_off", "agent_core.identity:end_token", "agent_core.chats:person")
 END_ERASURE = Script(__package__, "end_erasure", "agent_core.chats:person")
 PURPOSES = ("", OAUTH)
 

@@ -29,6 +29,7 @@ from gateway.channels.delivery import undelivered_job
 from gateway.channels.events import MALFORMED, Event, Ignored, Message, Undelivered
 from gateway.channels.framing import frame, is_command, short_name
 from gateway.channels.line import Line
+from gateway.channels.reach import Reach
 from gateway.guards.quota import MessageQuota, NotRecorded, record_refusal
 
 TELL_ONCE_SECS = 60
@@ -39,11 +40,12 @@ log = structlog.get_logger()
 
 
 class Intake:
-    def __init__(self, runtime: Runtime, quota: MessageQuota, admission: Admission) -> None:
+    def __init__(self, runtime: Runtime, quota: MessageQuota, admission: Admission, reach: Reach) -> None:
         self._runtime = runtime
         self._services = runtime.services
         self._quota = quota
         self._admission = admission
+        self._reach = reach
         self._acknowledgements = Tasks()
 
     async def store(self, line: Line, events: Sequence[Event]) -> None:
@@ -95,6 +97,7 @@ class Intake:
                     )
             return "stranger"
 
+        await self._reach.remember(chat, message)
         job = self._job(line, message, chat, speaker.principal)
         try:
             refusal = self._quota.refusal(speaker.quota_wait_secs)

@@ -28,8 +28,11 @@ class Channels:
         self.lines = Lines(configured, runtime, str(public_url) if public_url else None)
         quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
         admission = Admission(runtime.services.people, self.lines.owners)
-        self.intake = Intake(runtime, quota, admission)
-        self.address_of = self.lines.address_of
+        people = runtime.services.people
+        reach = Reach(self.lines, admission, people, runtime.services.store)
+        self.intake = Intake(runtime, quota, admission, reach)
+        self.address_of = people.address_of = self.lines.address_of
+        people.chats_of = reach.chats_of
         self._runtime = runtime
         self._listeners = Tasks()
 
@@ -38,7 +41,6 @@ class Channels:
             for line in self.lines.all
             for owner in dict.fromkeys(line.settings.owners)
         ]
-        runtime.services.people.chats_of = Reach(self.lines, admission).chats_of
         attachments = Attachments(runtime, settings.media, settings.transcription)
         runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
         runtime.authority.speaker_of = speaker_of = partial(speaker_behind, self.lines, admission)

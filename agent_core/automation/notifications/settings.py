@@ -1,5 +1,8 @@
+from pydantic import Field
+
 from agent_core.config.section import Section
 
 
 class NotificationSettings(Section):
-    pass
+    max_per_hour: int = Field(60, ge=0, le=1_000_000)
+    max_held: int = Field(1000, ge=2, le=10_000)

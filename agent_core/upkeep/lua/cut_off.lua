@@ -24,6 +24,7 @@ for _, purpose in ipairs(args.purposes) do
 end
 
 for _, name in ipairs(args.names) do
+  unindex(name, person_of(name))
   for _, hash in ipairs({key.roles(), key.people(), key.aliases(), key.strangers()}) do call('HDEL', hash, name) end
   call('HSET', key.people(), name, cjson.encode({v = 1, erasing = args.person}))
 end
