@@ -15,6 +15,8 @@ from multiprocessing import forkserver
 from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
+# Laneway and its tests' plugins read these as they run.
+READ_LATE = ("LANEWAY_", "PYTEST_", "FAULTS_", "OPENAI_", "OPENROUTER_", "ANTHROPIC_", "GEMINI_", "OLLAMA_")
 _ambient = None
 
 
@@ -30,7 +32,7 @@ def begin():
 
 def can_fork(environment):
     """Python and the libraries have read their own variables already."""
-    theirs = (name for name in environment if not name.startswith(("LANEWAY_", "PYTEST_")))
+    theirs = (name for name in environment if not name.startswith(READ_LATE))
     return _ambient is not None and all(environment[name] == _ambient.get(name) for name in theirs)
 
 
