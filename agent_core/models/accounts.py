@@ -6,7 +6,7 @@ from typing import Literal
 
 from agent_core.models.spent import NANOS_A_USD, dollars
 
-Whose = Literal["overall", "principal", "turn", "model"]
+Whose = Literal["overall", "principal", "turn", "goal", "model"]
 Span = Literal["daily", "monthly"]
 Measure = Literal["nanos", "tokens", "calls"]
 SPANS: tuple[Span, ...] = ("daily", "monthly")
@@ -14,13 +14,14 @@ SPANS: tuple[Span, ...] = ("daily", "monthly")
 
 @dataclass(frozen=True)
 class Cap:
-    """With `row`, it holds for one model's part of the account."""
+    """With `row`, it holds for one model's part of the account. One `if_priced` lets an unpriced model by."""
 
     whose: Whose
     span: Span | None
     measure: Measure
     limit: int
     row: str | None = None
+    if_priced: bool = False
 
     @property
     def amount(self) -> str:

@@ -92,6 +92,7 @@ class Bill:
                 if not is_worth_a_wait or time.monotonic() >= deadline:
                     cap, refusal = refusal_for(room, bound, at.date())
                     budget.metrics.budget_refusals.labels(cap.whose).inc()
+                    refusal.cap = cap
                     raise refusal
                 await asyncio.sleep(pause * random.uniform(0.5, 1))
                 pause = min(pause * 2, MAX_POLL_SECS)

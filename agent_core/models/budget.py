@@ -26,12 +26,17 @@ LEAST_OUTPUT_TOKENS = 256
 
 @dataclass(frozen=True)
 class Payer:
-    """A sub-agent's `root` is the turn that began it all. The operator's own calls have no `principal`."""
+    """A sub-agent's `root` is the turn that began it all. The operator's own calls have no `principal`.
+
+    Work with limits of its own has them as `caps` on its turn's account, which is kept for `keep_secs`.
+    """
 
     principal: str | None
     turn: str
     session: str | None = None
     root: str | None = None
+    caps: tuple[Cap, ...] = ()
+    keep_secs: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ class Budget:
         settings = self.settings
         per_turn = caps_on("turn", None, settings.per_turn.usd, settings.per_turn.tokens)
         found = [Account(accounts.of_turn(payer.turn), self.turn_secs)] if payer.root else []
-        found.append(Account(accounts.of_turn(payer.root or payer.turn), self.turn_secs, per_turn))
+        turn_secs = max(self.turn_secs, payer.keep_secs)
+        found.append(Account(accounts.of_turn(payer.root or payer.turn), turn_secs, per_turn + payer.caps))
         if payer.session:
             found.append(Account(accounts.of_session(payer.session), self.session_secs))
         for span in accounts.SPANS:
@@ -64,13 +70,16 @@ class Budget:
     async def bound(
         self, call: Call, model: Model, request: ModelRequest, at: datetime
     ) -> tuple[Call, Bound]:
-        """The call comes back without its caps on money if the model is free. Raises PriceUnknown."""
+        """The call comes back without its caps on money if the model is free or unpriced.
+
+        Raises PriceUnknown.
+        """
         # No token is shorter than a byte.
         prompt = size_of_request(request) * BYTES_A_TOKEN + UNSEEN_PROMPT_TOKENS
         rates = await model.pricing.rates(prompt, at)
-        if rates is None and any(cap.measure == "nanos" for cap in call.caps):
+        if rates is None and any(cap.measure == "nanos" and not cap.if_priced for cap in call.caps):
             raise PriceUnknown(model.provider_name)
-        if rates == Rates():
+        if rates in (None, Rates()):
             call = replace(call, accounts=list(map(_without_caps_on_money, call.accounts)))
         rates = rates or Rates()
         most = model.settings.max_tokens or min(self.settings.max_output_tokens, model.window.tokens // 8)

@@ -13,6 +13,7 @@ NAMES = {
     "principal": "your {span} budget",
     "model": "the model's {span} limit",
     "turn": "the budget for one turn",
+    "goal": "the goal's limit",
 }
 
 
@@ -35,6 +36,7 @@ class Refusal(OwnWords):
 
 class BudgetExceeded(Refusal):
     code = "budget_exceeded"
+    cap: Cap | None = None
 
 
 class PriceUnknown(Refusal):

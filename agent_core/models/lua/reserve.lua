@@ -22,7 +22,7 @@ local function taken(account, cap)
   -- Nobody will settle these, and their money may have been spent.
   for _, member in ipairs(call('ZRANGE', key.holds(account.name), '-inf', now, 'BYSCORE')) do
     local nanos, tokens = member:match('(%d+) (%d+)')
-    local lost = tonumber(cap.measure == 'nanos' and nanos or tokens)
+    local lost = tonumber(({nanos = nanos, tokens = tokens, calls = 1})[cap.measure])
     gone, open = gone + lost, open - lost
   end
   return gone, open
