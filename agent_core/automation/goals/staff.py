@@ -1,0 +1,71 @@
+"""Gives each move of a goal the rights, models and persona that hold at that moment."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from agent_core.agents.agents import Agent
+from agent_core.approvals.asking import Asker
+from agent_core.automation.authority import Authority
+from agent_core.automation.goals.desk import Desk
+from agent_core.automation.goals.loop import Loop
+from agent_core.automation.goals.progress import Progress
+from agent_core.automation.goals.settings import GoalSettings
+from agent_core.automation.goals.terms import Limits
+from agent_core.identity.principals import Principal
+from agent_core.lanes.lease import Lease
+from agent_core.models.bill import Bill
+from agent_core.persona.prompt import Persona
+from agent_core.safety.redaction import Redactor
+from agent_core.skills.toolbox import Toolbox
+from agent_core.spawning.skill import NAME as SPAWN
+from agent_core.store.store import outlast_outage
+from agent_core.turn.chat import NoProvider
+from agent_core.turn.guardrails import Guardrails
+from agent_core.turn.replying import is_in_group
+from agent_core.turn.settings import AgentSettings
+from agent_core.turn.skill_calls import SkillCalls
+from agent_core.turn.staffing import Staffing
+
+
+@dataclass(frozen=True)
+class Staff:
+    find_principal: Callable[[str], Awaitable[Principal]]
+    authority: Authority
+    agent: Agent
+    staffing: Staffing
+    toolbox: Toolbox
+    asker: Asker
+    persona: Persona
+    redact: Redactor
+    agent_settings: AgentSettings
+    settings: GoalSettings
+
+    async def acting(self, lease: Lease) -> Principal:
+        """A sub-agent's model calls would pass the goal's limits, so it starts none."""
+        owner = await outlast_outage(lambda: self.find_principal(lease.job.owner))
+        acting = self.agent.acting_for(await self.authority.acting(lease, owner))
+        lists = (self.settings.skills, lease.job.payload["skills"])
+        within = (*acting.within, *(frozenset(names) for names in lists if names is not None))
+        return replace(acting, within=within, barred=acting.barred | {SPAWN})
+
+    async def loop(self, lease: Lease, progress: Progress, acting: Principal, bill: Bill) -> Loop:
+        staffing, payload = self.staffing, lease.job.payload
+        if staffing.roster.default is None:
+            raise NoProvider
+        providers = staffing.providers_for(
+            self.agent, staffing.choices.standing(payload["model"], acting.role)
+        )
+        documents = await self.persona.briefings(None if is_in_group(payload) else acting.name)
+        desk = Desk(
+            lease,
+            progress,
+            acting,
+            staffing.for_answers(providers, bill, lease),
+            staffing.for_chores(providers, bill, lease),
+            [self.agent_settings.system_prompt, *documents, *self.agent.briefings],
+            self.redact,
+            staffing.budget.call_secs,
+        )
+        guardrails = Guardrails(self.agent_settings)
+        calls = SkillCalls(lease, acting, self.toolbox, self.asker, guardrails, self.redact)
+        return Loop(desk, calls, Limits(**payload["limits"]), self.settings)
