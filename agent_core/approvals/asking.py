@@ -35,6 +35,16 @@ class Verdict(NamedTuple):
     by: str | None = None
 
 
+class Occasion(NamedTuple):
+    """`about` is shown above the arguments. `timeout_secs` takes the place of the setting."""
+
+    about: Json | None = None
+    timeout_secs: int | None = None
+
+
+ORDINARY = Occasion()
+
+
 def entry_for(place: str, tool: str, arguments: str) -> str:
     """Named by the call itself, so that no other can come by its answer, whatever a failover has lost."""
     return f"asked:{place}:{hashlib.sha256(f'{tool} {arguments}'.encode()).hexdigest()}"
@@ -77,20 +87,38 @@ class Asker:
         self._redact = redact
 
     async def verdict(
-        self, lease: Lease, place: str, role: Role, tool: str, arguments: str, stands_for: Sequence[str]
+        self,
+        lease: Lease,
+        place: str,
+        role: Role,
+        tool: str,
+        arguments: str,
+        stands_for: Sequence[str],
+        occasion: Occasion = ORDINARY,
     ) -> Verdict:
         """Raises Parked until there is one. `always` covers later calls with the same `stands_for`."""
         name = entry_for(place, tool, arguments)
-        asked = lease.journal.get(name) or await self._ask(lease, name, role, tool, arguments, stands_for)
+        asked = lease.journal.get(name) or await self._ask(
+            lease, name, role, tool, arguments, stands_for, occasion
+        )
         if verdict := _verdict_on(lease, asked):
             return verdict
         raise Parked([asked["id"]], asked["expires_at"])
 
     async def _ask(
-        self, lease: Lease, name: str, role: Role, tool: str, arguments: str, stands_for: Sequence[str]
+        self,
+        lease: Lease,
+        name: str,
+        role: Role,
+        tool: str,
+        arguments: str,
+        stands_for: Sequence[str],
+        occasion: Occasion,
     ) -> Json:
         job, by_program = lease.job, lease.job.payload.get("by_program", False)
         shown = json.loads(self._redact.known_only(plain_json(arguments)))
+        about = json.loads(self._redact.known_only(to_json(occasion.about))) if occasion.about else {}
+        timeout_secs = occasion.timeout_secs or self._timeout_secs
         request_id = job.id[:2] + secrets.token_hex(5)
         # Kept apart from a request's entry, so that a takeover looks at the standing approvals again.
         granted = name.replace("asked", "granted", 1)
@@ -106,11 +134,13 @@ class Asker:
             conversation=job.top_lane,
             principal=job.owner,
             tool=tool,
-            arguments_summary=wording.summarise(shown, request_id),
+            arguments_summary="\n".join(
+                wording.summarise(part, request_id) for part in (about, shown) if part
+            ),
             for_all_owners=role is not Role.OWNER or unwatched,
             by_program=by_program,
             may_stand=bool(stands_for),
-            timeout_secs=self._timeout_secs,
+            timeout_secs=timeout_secs,
         )
         entry = await self._shards.run(
             ASK,
@@ -122,7 +152,7 @@ class Asker:
             entry=name,
             granted_entry=granted,
             id=request_id,
-            secs=self._timeout_secs,
+            secs=timeout_secs,
             # What was allowed for a program must not cover its person's own turns.
             grant=address(job.owner, *stands_for, *(["program"] if by_program else []))
             if stands_for
@@ -146,6 +176,7 @@ class Asker:
         sender = Principal(request.principal, Role.MEMBER)
         askers = [Reply.parse(payload["reply"])] if "reply" in payload and "hook" not in payload else []
         if request.for_all_owners:
-            yield from (reply.saying(wording.owners_asked(request)).job(sender) for reply in askers)
+            told = wording.owners_asked(request, is_a_turn="origin" not in payload)
+            yield from (reply.saying(told).job(sender) for reply in askers)
         for reply in map(Reply, self.owners_chats) if request.for_all_owners else askers:
             yield replace(reply, text=wording.question(request), buttons=wording.buttons(request)).job(sender)

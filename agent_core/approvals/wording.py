@@ -44,10 +44,10 @@ def buttons(request: Request) -> list[Button]:
     return [Button("Approve", approve), Button("Deny", f"/deny {request.request_id}"), *always]
 
 
-def owners_asked(request: Request) -> str:
+def owners_asked(request: Request, *, is_a_turn: bool) -> str:
     return (
         f"{request.tool} needs an owner's approval, so I have asked for it (request {request.request_id}). "
-        f"I will wait up to {_span(request)}; /stop gives up."
+        f"I will wait up to {_span(request)}{'; /stop gives up' if is_a_turn else ''}."
     )
 
 
@@ -61,4 +61,6 @@ def confirmation(request: Request, decision: Decision) -> str:
 
 def _span(request: Request) -> str:
     secs = request.timeout_secs
+    if secs >= 7200:
+        return f"{secs // 3600} hours"
     return f"{round(secs / 60)} minutes" if secs >= 90 else f"{secs} seconds"

@@ -126,7 +126,7 @@ class Connection:
             what = f"timed out after {self._settings.timeout_secs:g} seconds."
         return (SkillBroken if is_breakdown(root) else SkillError)(
             f"{skill.name} {what}{' Its outcome is unknown.' if skill.effect == 'external' else ''}"
-        )
+        ).doubting()
 
     async def _attempt(self) -> None:
         """Returns when the session has failed, or could not be opened."""

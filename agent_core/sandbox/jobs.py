@@ -67,7 +67,7 @@ async def run_job(job: Job) -> SandboxResult:
         await warden.wait()
     if warden.returncode:
         # A native program can do this, so it must not count against the skill.
-        raise SkillError("The process that watched the program was ended. Its outcome is unknown.")
+        raise SkillError("The process that watched the program was ended. Its outcome is unknown.").doubting()
     return _result(**orjson.loads(report))
 
 

@@ -13,6 +13,10 @@ from agent_core.skills.protocol import Attachment, Returned, SkillBroken, SkillE
 log = structlog.get_logger()
 
 
+class TimedOut(SkillBroken):
+    pass
+
+
 @contextmanager
 def faults_as_skill_errors(name: str) -> Iterator[None]:
     """An outage passes through: a built-in skill is run again when Redis is back."""
@@ -24,7 +28,7 @@ def faults_as_skill_errors(name: str) -> Iterator[None]:
         raise
     except BaseException as error:
         log.warning("skill_crashed", skill=name, exc_info=error)
-        raise SkillBroken(f"{name} failed: {type(error).__name__}: {error}") from error
+        raise SkillBroken(f"{name} failed: {type(error).__name__}: {error}").doubting() from error
 
 
 async def run_apart(
@@ -40,7 +44,8 @@ async def run_apart(
     if task.done() and not task.cancelled():
         return task.result()
     what = "failed: CancelledError" if task.done() else f"timed out after {timeout_secs:g} seconds"
-    raise SkillBroken(f"{name} {what}.{' Its outcome is unknown.' if external else ''}")
+    kind = SkillBroken if task.done() else TimedOut
+    raise kind(f"{name} {what}.{' Its outcome is unknown.' if external else ''}").doubting()
 
 
 async def _run(name: str, run: Callable[[], Awaitable[object]]) -> Returned:

@@ -7,7 +7,8 @@ from typing import cast
 from agent_core.approvals.asking import Asker, Verdict, entry_for, unanswered_places
 from agent_core.lanes.children import has_unheard_child
 from agent_core.lanes.lease import Lease
-from agent_core.skills.toolbox import Call, Output, Toolbox, failure
+from agent_core.skills.protocol import SkillError
+from agent_core.skills.toolbox import Call, Output, Report, Toolbox, failure
 from agent_core.store.store import outlast_outage
 from agent_core.text import Json
 
@@ -45,11 +46,18 @@ class JournalledCall:
 
     async def make(self, toolbox: Toolbox, call: Call) -> Output:
         """Raises Parked while an owner or a sub-agent has yet to answer."""
+        return (await self.report(toolbox, call)).output
 
-        async def attempt() -> Output:
-            if f"began:{self.place}" in self.lease.journal:
-                return failure(OUTCOME_UNKNOWN)
-            return await toolbox.call(call, self)
+    @property
+    def has_begun(self) -> bool:
+        """Whether it has begun an effect on the world."""
+        return f"began:{self.place}" in self.lease.journal
+
+    async def report(self, toolbox: Toolbox, call: Call) -> Report:
+        async def attempt() -> Report:
+            if self.has_begun:
+                return Report(failure(OUTCOME_UNKNOWN), SkillError(OUTCOME_UNKNOWN).doubting())
+            return await toolbox.report(call, self)
 
         return await outlast_outage(attempt)
 

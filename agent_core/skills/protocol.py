@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, Self
 
 from agent_core.identity.principals import Role
 from agent_core.text import Json
@@ -31,6 +31,13 @@ class SkillContext:
 
 class SkillError(Exception):
     """Raise it to tell the model, in these words, why the call did not work."""
+
+    in_doubt = False
+
+    def doubting(self, in_doubt: bool = True) -> Self:
+        """Marks it as leaving open whether the call took effect."""
+        self.in_doubt = in_doubt
+        return self
 
 
 class SkillBroken(SkillError):

@@ -1,12 +1,13 @@
 """The one path of every skill call: arguments, policy, approval, breaker, deadline, size, secrets, audit."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NotRequired, Protocol, TypedDict
+from typing import NamedTuple, NotRequired, Protocol, TypedDict
 
 import structlog
 
@@ -20,7 +21,7 @@ from agent_core.safety.redaction import Redactor
 from agent_core.skills.audit import Audit, AuditEntry
 from agent_core.skills.breakers import Breakers, Ending
 from agent_core.skills.catalogue import Catalogue
-from agent_core.skills.execution import faults_as_skill_errors, run_apart
+from agent_core.skills.execution import TimedOut, faults_as_skill_errors, run_apart
 from agent_core.skills.files import File, describe, pack
 from agent_core.skills.hooks import SkillEvent
 from agent_core.skills.policy import Policy, Refused, Ruling
@@ -63,11 +64,18 @@ def failure(text: str) -> Output:
     return {"text": text, "failed": True, "is_json": False}
 
 
+class Report(NamedTuple):
+    """`error` is why the output is a failed one."""
+
+    output: Output
+    error: SkillError | None = None
+
+
 @dataclass(frozen=True)
 class Call:
     """`speaker` is who asked, where a group is the principal. With an `objection` it is refused.
 
-    It is `direct` if a client made it, and not the model.
+    It is `direct` if a client made it, and not the model. `within_secs` may shorten its deadline.
     """
 
     principal: Principal
@@ -78,6 +86,7 @@ class Call:
     id: str
     objection: str | None = None
     direct: bool = False
+    within_secs: float = math.inf
 
     @property
     def context(self) -> SkillContext:
@@ -135,6 +144,9 @@ class Toolbox:
 
     async def call(self, call: Call, journal: Journal | None = None) -> Output:
         """A refusal, or a fault of the skill's own, becomes a failed output."""
+        return (await self.report(call, journal)).output
+
+    async def report(self, call: Call, journal: Journal | None = None) -> Report:
         await self.catalogue.settled(call.name)
         entry = AuditEntry(
             principal=call.speaker,
@@ -149,12 +161,12 @@ class Toolbox:
                 skill=skill.name, effect=bound.effect, arguments=bound.arguments, context=call.context
             )
             await self._clear(call, event, journal, entry)
-            output = await self._run(call, skill, bound, event, journal, entry)
+            report = await self._run(call, skill, bound, event, journal, entry)
         except Refused as refusal:
-            output, entry.decision = await self._output(refusal), refusal.decision
+            report, entry.decision = Report(await self._output(refusal), refusal), refusal.decision
             entry.outcome = "refused" if entry.duration_ms is None else entry.outcome
         except SkillError as error:
-            output, entry.outcome = await self._output(error), "error"
+            report, entry.outcome = Report(await self._output(error), error), "error"
         except Parked:
             if not (journal and child_at(journal.lease, journal.place)):
                 entry.decision, entry.outcome = "asked", "not_run"
@@ -171,7 +183,7 @@ class Toolbox:
             outcome=entry.outcome,
         )
         await self._keep(partial(self.audit.note, entry))
-        return output
+        return report
 
     def may_ask(self, name: str) -> bool:
         """Whether a client's call of it can need an approval."""
@@ -225,8 +237,9 @@ class Toolbox:
         event: SkillEvent,
         journal: Journal | None,
         entry: AuditEntry,
-    ) -> Output:
-        timeout_secs = skill.timeout_secs or self._settings.timeout_secs
+    ) -> Report:
+        own_secs = skill.timeout_secs or self._settings.timeout_secs
+        timeout_secs = min(own_secs, call.within_secs)
         troubled = await self._breakers.admit(skill.name, entry.call_id, timeout_secs)
         child = journal and child_at(journal.lease, journal.place)
         if not child:
@@ -241,6 +254,7 @@ class Toolbox:
         if journal and child:
             began -= (journal.lease.claim.at_ms - child.began_ms) / 1000
         ending: Ending
+        fault = None
         try:
             if isinstance(skill, TurnSkill):
                 returned = Returned(str(await bound.run()))
@@ -249,10 +263,10 @@ class Toolbox:
                     returned = await run_apart(skill.name, bound.run, timeout_secs, external=external)
             output, ending = await self._output(returned, with_files=call.direct), "worked"
         except SkillError as error:
-            output, ending = (
-                await self._output(error),
-                "broke" if isinstance(error, SkillBroken) else "unsure",
-            )
+            # One caller's haste must not open the breaker for all.
+            was_hurried = isinstance(error, TimedOut) and timeout_secs < own_secs
+            ending = "broke" if isinstance(error, SkillBroken) and not was_hurried else "unsure"
+            output, fault = await self._output(error), error
         secs = time.monotonic() - began
         self._metrics.skill_seconds.labels(skill.name).observe(secs)
         entry.duration_ms, entry.outcome = round(secs * 1000), "error" if output["failed"] else "ok"
@@ -266,7 +280,7 @@ class Toolbox:
             raise Refused(f"{skill.name} ran, but its result is withheld. {refusal}", "withheld") from None
         if skill.untrusted:
             output["untrusted"] = True
-        return output
+        return Report(output, fault)
 
     async def _output(self, ending: Returned | SkillError, *, with_files: bool = False) -> Output:
         text, is_json, attachments = ending if isinstance(ending, Returned) else Returned(str(ending))

@@ -20,8 +20,8 @@ MAX_CAUSE_CHARS = 200
 SECRET = re.compile(r"\{\{\s*secret:[\w.-]+\s*\}\}")
 
 
-def parse(source: str) -> nodes.Template:
-    return PLAIN.parse(SECRET.sub(r"{% raw %}\g<0>{% endraw %}", source))
+def parse(source: str, sandbox: Sandbox = PLAIN) -> nodes.Template:
+    return sandbox.parse(SECRET.sub(r"{% raw %}\g<0>{% endraw %}", source))
 
 
 def texts_in(value: object) -> Iterator[str]:
@@ -47,7 +47,7 @@ def attempt(template: object, variables: Mapping[str, object], form: Form) -> st
 
 
 def _prompt(source: str, variables: Mapping[str, object]) -> str:
-    text = fit("".join(pieces_of(MARKED.from_string(parse(source).set_environment(MARKED)), variables)))
+    text = fit("".join(pieces_of(MARKED.from_string(parse(source, MARKED)), variables)))
     words = text.removeprefix(NOTICE)
     return text if "<untrusted>" in words else words
 
@@ -62,7 +62,8 @@ def _value(template: object, variables: Mapping[str, object]) -> object:
     match parse(template.strip()).body:
         case [nodes.Output(nodes=[sole])] if not isinstance(sole, nodes.TemplateData):
             tree = nodes.Template([nodes.Assign(nodes.Name("value", "store"), sole, lineno=1)], lineno=1)
-            module = PLAIN.from_string(tree.set_environment(PLAIN)).make_module(dict(variables))
+            tree.set_environment(PLAIN)
+            module = PLAIN.from_string(tree).make_module(dict(variables))
             return vars(module)["value"]
     # Jinja drops a last newline, which a file's content may need.
     ending = "\n" * template.endswith("\n")

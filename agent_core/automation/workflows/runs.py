@@ -70,9 +70,7 @@ class Runs:
             raise NoSuchRun
         end = stored.get("end") or ({"status": job.status} if job else LOST)
         numbers = sorted(int(name[5:]) for name in stored if name.startswith("step:"))
-        steps = [stored[f"step:{number}"] for number in numbers]
-        # The record cannot know what cut its last step short.
-        steps = [step | {"status": step["status"] or end["status"]} for step in steps]
+        steps = [_step(stored[f"step:{number}"], end) | stored[f"spent:{number}"] for number in numbers]
         details = {"input": stored.get("input"), "output": end.get("output"), "steps": steps}
         return _summary(run_id, stored["head"], stored.get("progress", {}), end) | details
 
@@ -128,6 +126,16 @@ def _end_of(job: Job) -> Json:
         return {"status": job.status}
     failure = {"error": result["message"], "code": result["code"].lower()} if "code" in result else {}
     return {"status": job.status, "ended_ms": job.ended_at_ms, "output": result.get("output"), **failure}
+
+
+def _step(stored: Json, end: Json) -> Json:
+    """One that has not ended stands as its run does."""
+    began_ms, ended_ms = stored.pop("began_ms"), stored.pop("ended_ms") or end.get("ended_ms")
+    return stored | {
+        "status": stored["status"] or end["status"],
+        "started_at": iso_time(began_ms),
+        "duration_ms": max(ended_ms - began_ms, 0) if ended_ms else None,
+    }
 
 
 def _summary(run_id: str, head: Json, progress: Json, end: Json) -> Json:
