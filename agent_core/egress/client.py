@@ -76,8 +76,12 @@ class Egress:
     async def send(self, request: Request, *, follow_redirects: bool = True) -> Response:
         """Any status is an answer, as is a redirect that would take a secret or a body to another origin."""
         async with self._deadline():
-            for _ in range(self.settings.max_redirects + 1):
-                response = await self._exchange(request)
+            for redirects in range(self.settings.max_redirects + 1):
+                try:
+                    response = await self._exchange(request)
+                except EgressError as error:
+                    error.may_have_arrived |= redirects > 0
+                    raise
                 if not (follow_redirects and (following := _after_redirect(request, response))):
                     return response
                 request = following

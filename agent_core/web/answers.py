@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agent_core.egress.client import Response
-from agent_core.egress.errors import EgressError, Unreachable
+from agent_core.egress.errors import EgressError
 from agent_core.skills.protocol import SkillError
 from agent_core.text import well_formed
 
@@ -24,7 +24,7 @@ def egress_errors_as_skill_errors() -> Iterator[None]:
     try:
         yield
     except EgressError as error:
-        raise SkillError(error.message).doubting(not isinstance(error, Unreachable)) from None
+        raise SkillError(error.message).doubting(error.may_have_arrived) from None
 
 
 def is_text(response: Response) -> bool:

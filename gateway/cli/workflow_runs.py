@@ -36,6 +36,8 @@ async def follow(services: Services, receipt: Receipt) -> None:
     feeds = Feeds(services.shards, services.lanes, hints)
     try:
         async with feeds.open(receipt.lane) as feed:
+            # The run began before the subscription.
+            feed.behind = True
             async for frames in feeds.follow(feed, receipt):
                 for asked in (frame for frame in frames if frame["type"] == "approval_request"):
                     note(f"{asked['tool']} waits for an owner.\n{asked['arguments_summary']}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from agent_core.automation.authority import Authority
 from agent_core.automation.workflows.course import Attempt, Course, Visit, failed
-from agent_core.automation.workflows.definition import END, FAIL, FAILURES, OK, OTHER, Step
+from agent_core.automation.workflows.definition import DEFAULT, END, FAIL, FAILURES, OK, OTHER, Step
 from agent_core.automation.workflows.filing import Filing
 from agent_core.automation.workflows.service import Workflows
 from agent_core.automation.workflows.steps import Steps
@@ -119,7 +119,7 @@ class RunHandler:
         branch = as_text(value).strip()
         if branch in FAILURES:
             return failed(f"It ended on the branch {branch}.", "step_failed", branch, repeatable=False)
-        if branch in (*step.routes, *step.branches) or branch in (OK, "true", "false"):
+        if branch in (*(step.branches or step.routes), OK, "true", "false") and branch != DEFAULT:
             return replace(done, branch=branch)
         if step.default or OTHER in step.routes:
             return replace(done, branch=OTHER)

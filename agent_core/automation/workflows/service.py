@@ -40,6 +40,7 @@ class Trigger(StrEnum):
     CLI = auto()
     MCP = auto()
     SCHEDULE = auto()
+    AGENT = auto()
 
 
 class Workflows:

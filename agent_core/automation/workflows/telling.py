@@ -6,12 +6,19 @@ from agent_core.automation.workflows.service import REDELIVERY_SECS, Trigger
 from agent_core.chats.replies import Reply
 from agent_core.lanes.jobs import Dedupe, Job, NewJob
 from agent_core.text import Json, shorten
+from agent_core.turn import chat
 from agent_core.turn.replying import MAX_REPLY_CHARS
 
 
 def telling(job: Job, result: Json) -> list[NewJob]:
     mandate, name, trigger = Mandate.in_job(job), job.payload["workflow"], job.payload["trigger"]
-    if not (job.payload["deliver"] and mandate.chat) or result["type"] == "aborted":
+    if not job.payload["deliver"] or result["type"] == "aborted":
+        return []
+    if session := job.payload.get("session"):
+        # A WebSocket shows only the frames of its own conversation.
+        asking = {"text": f"/run status {job.id}", "streamed": False}
+        return [NewJob(session, chat.KIND, mandate.job_owner, asking)]
+    if not mandate.chat:
         return []
     if result["type"] == "error":
         text, literal = f"The workflow {name} failed (run {job.id}). {result['message']}", True
