@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import cost, recall, scale, tool_calls, updates
+from tests.bench import cost, recall, scale, schedules, tool_calls, updates
 from tests.bench.rig import Rig
 
 ALL = [
@@ -22,6 +22,8 @@ ALL = [
     scale.sockets,
     scale.start,
     scale.soak,
+    schedules.timers,
+    schedules.due,
 ]
 MEASURES = {measure.__name__: measure for measure in [*ALL, scale.flood, updates.updates]}
 

@@ -1,14 +1,16 @@
 """What a schedule can do. An action is a function from a run to its result, and fails by raising."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_core.automation.errands import errand
 from agent_core.automation.mandate import Origin
 from agent_core.automation.schedules.phrases import the_present
 from agent_core.automation.schedules.schedule import Plan
+from agent_core.automation.workflows.service import Trigger, Workflows
 from agent_core.automation.zones import zone_named
-from agent_core.errors import LanewayError
+from agent_core.chats.people import People
+from agent_core.errors import InvalidInput, LanewayError
 from agent_core.identity.principals import Principal
 from agent_core.lanes.children import Children, child_at, lane_for_child
 from agent_core.lanes.jobs import NewJob
@@ -88,3 +90,24 @@ async def do_task(run: Run) -> Result:
         )
     )
     return Result(done["full_response"], literal=False)
+
+
+async def start_workflow(workflows: Workflows, run: Run) -> Result:
+    """As the workflow is defined by now, and if the principal may still run it."""
+    arguments = run.plan.arguments
+    if not run.has_child:
+        workflow = await workflows.find(run.acting, arguments[WORKFLOW])
+        job = await workflows.job(
+            workflow, run.plan.mandate, arguments["input"], trigger=Trigger.SCHEDULE, deliver=False
+        )
+    done = await run.child(lambda lane: replace(job, lane=lane))
+    return Result(done["full_response"], literal=False)
+
+
+def check_destination(people: People, destination: str | None) -> None:
+    """Only a replica knows the channels."""
+    try:
+        if destination and people.address_of:
+            people.address_of(destination)
+    except ValueError as error:
+        raise InvalidInput(f"{error}.", code="unknown_destination") from None

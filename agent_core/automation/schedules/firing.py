@@ -35,7 +35,7 @@ def firing_of(schedule: Schedule, grace_ms: int) -> Firing:
     entry = None
     if lost := missed[made_up:]:
         count = "This run and later ones were" if len(missed) > MAX_CATCH_UP else _how_many(len(lost))
-        entry = {"due_ms": lost[0], "status": "missed", "note": f"{count} due while no replica ran."}
+        entry = {"due_ms": lost[0], "status": "missed", "note": f"{count} not started in time."}
     # Any beyond the limit are for the next firing.
     next_ms = timing.next_after(timely[-1] if len(timely) == MAX_CATCH_UP else now_ms)
     return Firing([*missed[:made_up], *timely], entry, next_ms)

@@ -11,16 +11,21 @@ from agent_core.text import shorten
 
 MAX_PHRASE_CHARS = 100
 MAX_SPAN_SECS = 3660 * UNITS["d"]
-YEARS = range(1971, 3000)
+YEARS = range(1900, 3000)
+WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+NUMBERS = {"a": "1", "an": "1"} | {word: str(number) for number, word in enumerate(WORDS, 1)}
 AMOUNT = re.compile(
-    r"(\d+(?:\.\d+)?|an? )? ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?)"
+    r"(\d+(?:\.\d+)?)? ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?)"
     r"(?![a-z]),? ?(?:and )?",
     re.ASCII,
 )
 CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?([ap]m)?", re.ASCII)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAY_AND_CLOCK = re.compile(r"(?:on )?(?:(?!at )([a-z]+|\d{4}-\d\d-\d\d) )?(?:at )?(.*)")
-MOMENTS = 'Write it as "in 2 hours", "17:30", "tomorrow 09:00", "friday 9am" or "2031-05-04 09:00".'
+WAYS = (
+    'Write cron such as "0 9 * * MON-FRI", an interval such as "every 2h", or one time such as "in 2 hours", '
+    '"17:30", "tomorrow 09:00", "friday 9am" or "2031-05-04 09:00".'
+)
 
 
 def span_in(typed: str) -> int:
@@ -28,14 +33,17 @@ def span_in(typed: str) -> int:
     if secs := _span(_tidy(typed).removeprefix("every ")):
         return secs
     raise InvalidInput(
-        f'"{shorten(typed, 64)}" is no interval. Write it as "30m", "2 hours" or "1h30m", up to ten years.'
+        f'"{shorten(typed, 64)}" is no interval such as "30m", "2 hours" or "1h30m", of up to ten years. '
+        'For a time of day write cron, such as "0 9 * * *".'
     )
 
 
 def moment_in(typed: str, zone: ZoneInfo, now_ms: int) -> int:
     """A time of day or a weekday is its next. The moment may lie in the past."""
     phrase = _tidy(typed)
-    if secs := _span(phrase.removeprefix("in ").removeprefix("+").removesuffix(" from now")):
+    # A span alone might be meant to repeat.
+    span = phrase.removeprefix("in ").removeprefix("+").removesuffix(" from now")
+    if span != phrase and (secs := _span(span)):
         return now_ms + secs * 1000
     with suppress(ValueError):
         # A date alone would mean midnight, which nobody does.
@@ -43,7 +51,7 @@ def moment_in(typed: str, zone: ZoneInfo, now_ms: int) -> int:
             with suppress(InvalidInput):
                 return iso_instant(phrase, zone)
         return _on_the_calendar(phrase, zone, now_ms)
-    raise InvalidInput(f'"{shorten(typed, 64)}" is no time. {MOMENTS} {the_present(zone, now_ms)}')
+    raise InvalidInput(f'"{shorten(typed, 64)}" is no time. {WAYS} {the_present(zone, now_ms)}')
 
 
 def iso_instant(typed: str, zone: ZoneInfo) -> int:
@@ -74,12 +82,13 @@ def _tidy(typed: str) -> str:
 
 
 def _span(phrase: str) -> int | None:
+    phrase = " ".join(NUMBERS.get(word, word) for word in phrase.split())
     secs, place = 0.0, 0
     while place < len(phrase):
         # Only a whole word may go without a number, as in "every hour".
         if not (amount := AMOUNT.match(phrase, place)) or not (amount[1] or len(amount[2]) > 2):
             return None
-        secs += (float(amount[1]) if amount[1] and amount[1][0].isdigit() else 1) * UNITS[amount[2][0]]
+        secs += float(amount[1] or 1) * UNITS[amount[2][0]]
         place = amount.end()
     return round(secs) if secs <= MAX_SPAN_SECS else None
 

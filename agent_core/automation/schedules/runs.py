@@ -1,15 +1,17 @@
 """A run as a lane's job: its action, its entry in the history, and its message."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import structlog
 
 from agent_core.automation.authority import Authority
 from agent_core.automation.notifications.jobs import notification
-from agent_core.automation.schedules.actions import Action, Result, Run
+from agent_core.automation.schedules.actions import Action, Result, Run, check_destination
 from agent_core.automation.schedules.schedule import Plan, RunStatus
 from agent_core.automation.schedules.timers import Timers, kind_for
+from agent_core.chats.people import People
 from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.children import Children
@@ -55,7 +57,7 @@ class Endings:
         plan, due_ms = Plan.parse(payload["plan"]), payload["due_ms"]
         note, rights_ended = shorten(self._redact(note), MAX_NOTE_CHARS), code == RIGHTS_ENDED
         entry = {"due_ms": due_ms, "started_ms": started_ms, "by_hand": payload["by_hand"]}
-        entry |= {"status": status, "note": note}
+        entry |= {"id": job_id, "status": status, "note": note}
         # Not the cause, which may quote outside text, while this is shown to models.
         why = note if rights_ended else "Its runs kept failing."
         settle = partial(self._timers.settle, plan, job_id, status, entry, why, is_final=rights_ended)
@@ -65,10 +67,10 @@ class Endings:
             log.warning("schedule_paused", schedule=plan.id, failures=paused_after, code=code)
 
         once = Dedupe(address(plan.id, str(due_ms), job_id if payload["by_hand"] else ""), None, DAY_SECS)
-        tell = partial(notification, plan.principal, to=plan.chat, dedupe=once)
+        tell = partial(notification, plan.principal, to=plan.chat, optional=True, dedupe=once)
         then = []
         if result and result.text.strip():
-            then = [tell(result.text, literal=result.literal)]
+            then = [tell(result.text, destination=plan.to, literal=result.literal)]
         elif status == "failed" and not rights_ended and (paused_after or not plan.timing.repeats):
             runs = "its last run" if paused_after == 1 else f"{paused_after} runs in a row"
             wording = PAUSED if paused_after else FAILED
@@ -78,15 +80,16 @@ class Endings:
         return Outcome({"type": "done", "full_response": text, "run_status": status}, then=then)
 
 
+@dataclass(frozen=True)
 class RunHandler:
-    def __init__(self, action: Action, endings: Endings, authority: Authority, children: Children) -> None:
-        self._action = action
-        self._endings = endings
-        self._authority = authority
-        self._children = children
+    action: Action
+    endings: Endings
+    authority: Authority
+    children: Children
+    people: People
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
-        conclude = partial(self._endings.conclude, lease.job.payload, lease.job.id, _started_ms(lease))
+        conclude = partial(self.endings.conclude, lease.job.payload, lease.job.id, _started_ms(lease))
         try:
             result = await outlast_outage(partial(self._perform, lease, owner))
         except (Parked, Postponed, Moved):
@@ -115,10 +118,11 @@ class RunHandler:
 
     async def _perform(self, lease: Lease, owner: Principal) -> Result:
         payload = lease.job.payload
-        plan, acting = Plan.parse(payload["plan"]), await self._authority.acting(lease, owner)
+        plan, acting = Plan.parse(payload["plan"]), await self.authority.acting(lease, owner)
         if plan.to and not plan.aimed_by_operator and acting.role is not Role.OWNER:
             raise Forbidden(f"Only an owner may send to {plan.to}.")
-        return await self._action(Run(lease, acting, plan, payload["due_ms"], self._children))
+        check_destination(self.people, plan.to)
+        return await self.action(Run(lease, acting, plan, payload["due_ms"], self.children))
 
 
 def _started_ms(lease: Lease) -> int:

@@ -74,9 +74,11 @@ class PastRun:
     note: str = ""
     started_ms: int | None = None
     by_hand: bool = False
+    id: str | None = None
 
     def shown(self, timing: Timing) -> Json:
         return {
+            "id": self.id,
             "due_at": timing.local(self.due_ms),
             "status": self.status,
             "by_hand": self.by_hand,
@@ -132,6 +134,7 @@ class Schedule:
             "made_by": plan.mandate.owner,
             "when": str(timing),
             "timezone": timing.zone,
+            "active_hours": timing.active_hours,
             "next_runs": timing.preview(self.next_ms - 1, RUNS_SHOWN) if self.next_ms else [],
             "state": self.state,
             "paused_because": self.paused,

@@ -7,21 +7,29 @@ from dataclasses import replace
 from typing import Literal
 
 from agent_core.automation.mandate import Mandate
-from agent_core.automation.schedules.actions import TASK, TEXT, WORKFLOW
-from agent_core.automation.schedules.phrases import the_present
+from agent_core.automation.schedules.actions import TEXT, check_destination
+from agent_core.automation.schedules.edits import (
+    ON_REQUEST,
+    Standing,
+    changes_to,
+    check_may_change,
+    title_of,
+    with_work,
+)
+from agent_core.automation.schedules.orders import Orders
 from agent_core.automation.schedules.schedule import Plan, Schedule, Work
 from agent_core.automation.schedules.settings import ScheduleSettings
 from agent_core.automation.schedules.timers import ID, Timers
 from agent_core.automation.schedules.wishes import Wish, timing_of
 from agent_core.automation.zones import Zones, zone_named
+from agent_core.chats.people import People
 from agent_core.errors import Conflict, Forbidden, InvalidInput, NotFound
-from agent_core.text import shorten, well_formed
+from agent_core.identity.principals import Principal, Role
+from agent_core.text import Json, shorten, well_formed
 
-Standing = Literal["member", "owner", "operator"]
 MAX_NAME_CHARS = 100
-NAME_CHARS = 40
-ON_REQUEST = "It was paused on request."
 EDIT_TRIES = 20
+NO_CHAT = "No chat is linked, so its messages are only kept in its history until one is."
 
 
 def id_for(key: str) -> str:
@@ -29,15 +37,32 @@ def id_for(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:10]
 
 
+def standing_of(acting: Principal) -> Standing:
+    return "owner" if acting.role is Role.OWNER else "member"
+
+
 class Schedules:
     def __init__(
-        self, timers: Timers, zones: Zones, settings: ScheduleSettings, redact: Callable[[str], str]
+        self,
+        timers: Timers,
+        orders: Orders,
+        zones: Zones,
+        people: People,
+        settings: ScheduleSettings,
+        redact: Callable[[str], str],
     ) -> None:
         self.all = timers.all
+        self.principals = timers.principals
+        self.orders = orders
         self._timers = timers
         self._zones = zones
+        self._people = people
         self._settings = settings
         self._redact = redact
+
+    async def has(self, principal: str, schedule_id: str) -> bool:
+        schedule, _ = await self._timers.find(principal, schedule_id)
+        return schedule is not None
 
     async def get(self, principal: str, schedule_id: str) -> Schedule:
         schedule, _ = await self._timers.find(principal, schedule_id)
@@ -66,7 +91,7 @@ class Schedules:
         overlap: Literal["queue", "skip"] = "queue" if work.action == TEXT else "skip"
         plan = Plan(
             schedule_id,
-            _title(work),
+            title_of(work),
             mandate,
             timing,
             work.action,
@@ -101,10 +126,11 @@ class Schedules:
             before = await self.get(principal, schedule_id)
             if before.edit == key:
                 return before
-            _check_may_change(before.plan, by, standing)
+            check_may_change(before.plan, by, standing)
             plan = self._as_wished(before.plan, wish, standing)
-            plan = _with_work(plan, work, by, standing) if work else plan
-            if after := await self._timers.edit(before, self._changes(before, plan, wish) | {"edit": key}):
+            plan = with_work(plan, work, by, standing) if work else plan
+            changes = changes_to(before, plan, wish, self._settings.min_interval_secs)
+            if after := await self._timers.edit(before, changes | {"edit": key}):
                 return after
         raise Conflict("The schedule keeps changing. Try again.")
 
@@ -129,56 +155,26 @@ class Schedules:
         """It stops its runs too. False if there was none."""
         schedule, _ = await self._timers.find(principal, schedule_id)
         if schedule:
-            _check_may_change(schedule.plan, by, standing)
+            check_may_change(schedule.plan, by, standing)
             await self._timers.remove(schedule.plan)
         return schedule is not None
+
+    async def warning_for(self, schedule: Schedule) -> Json:
+        """To add to an answer. Only a replica knows the chats."""
+        plan, chats_of = schedule.plan, self._people.chats_of
+        if plan.to or plan.chat or not chats_of or await chats_of(plan.principal):
+            return {}
+        return {"warning": NO_CHAT}
 
     def _as_wished(self, plan: Plan, wish: Wish, standing: Standing) -> Plan:
         if wish.to and standing == "member":
             raise Forbidden("Only an owner may name a destination. Leave it out to send to your own chats.")
         if wish.to is not None:
-            plan = replace(plan, to=wish.to.strip() or None, aimed_by_operator=standing == "operator")
+            check_destination(self._people, wish.to)
+            plan = replace(plan, to=wish.to or None, aimed_by_operator=standing == "operator")
         if len(wish.name or "") > MAX_NAME_CHARS:
             raise InvalidInput(f"A name has up to {MAX_NAME_CHARS} characters.")
         name = " ".join(self._redact(well_formed(wish.name or "")).split()) or plan.name
         return replace(
             plan, name=name, missed=wish.missed or plan.missed, overlap=wish.overlap or plan.overlap
         )
-
-    def _changes(self, before: Schedule, plan: Plan, wish: Wish) -> dict[str, object]:
-        now_ms, zone = before.read_at_ms, zone_named(wish.timezone or plan.timing.zone)
-        timing = timing_of(wish, zone, now_ms, self._settings.min_interval_secs, plan.timing)
-        changes: dict[str, object] = {"plan": replace(plan, timing=timing).stored()}
-        if wish.paused or (before.paused and wish.paused is None):
-            return changes | {"paused": before.paused or ON_REQUEST, "next": None}
-        # An instant that is due must not be lost to an edit of something else.
-        if not before.paused and (timing == plan.timing or not (timing.repeats or wish.at)):
-            return changes | {"paused": None, "next": before.next_ms}
-        if (next_ms := timing.next_after(now_ms)) is None:
-            passed = f"Its time has passed, so give it a new one. {the_present(zone, now_ms)}"
-            raise InvalidInput(passed, code="time_has_passed")
-        return changes | {"paused": None, "next": next_ms, "failures": 0}
-
-
-def _title(work: Work) -> str:
-    words = " ".join(str(work.arguments.get(work.action, work.action)).split())
-    return words if len(words) <= NAME_CHARS else f"{words[: NAME_CHARS - 1]}…"
-
-
-def _check_may_change(plan: Plan, by: Mandate | None, standing: Standing) -> None:
-    """In a group, several people see one schedule."""
-    if by and by.owner != plan.mandate.owner and standing == "member":
-        raise Forbidden("Only the person who made this schedule, or an owner, may change it.")
-
-
-def _with_work(plan: Plan, work: Work, by: Mandate | None, standing: Standing) -> Plan:
-    """Nobody gets their words run with rights that are not theirs."""
-    if plan.action != work.action and not {plan.action, work.action} <= {TEXT, TASK, WORKFLOW}:
-        raise InvalidInput(f"What the {plan.action} does cannot be changed here.")
-    if by is None or by.owner != plan.mandate.owner:
-        raise Forbidden("Only the person who made this schedule may change what it does.")
-    if plan.to and standing == "member":
-        raise Forbidden(f"Only an owner may change what is sent to {plan.to}.")
-    # A name that was made from the old text would go on showing it.
-    name = _title(work) if plan.name == _title(Work(plan.action, plan.arguments)) else plan.name
-    return replace(plan, name=name, mandate=by, action=work.action, arguments=work.arguments)

@@ -15,6 +15,8 @@ from agent_core.lanes.lease import Lease
 from agent_core.lanes.settings import DAY_SECS
 from agent_core.lanes.shards import Shards
 from agent_core.lanes.specs import spec_of
+from agent_core.store.keys import Key, Slot
+from agent_core.store.scanning import scan
 from agent_core.store.scripts import Script
 from agent_core.text import Json, to_json
 
@@ -65,6 +67,11 @@ class Timers:
             found |= {each.plan.id: each for each in (_parsed(reading, now_ms) for reading in readings)}
             first += PAGE
         return sorted(found.values(), key=lambda each: each.plan.created_ms)
+
+    async def principals(self) -> list[str]:
+        """All who have schedules. It scans the store, and so is for the operator's commands."""
+        keys = scan(self._shards.store, Slot("*").key(Key.SCHEDULES, "*"))
+        return sorted({key.partition(f"}}:{Key.SCHEDULES}:")[2] async for key in keys})
 
     async def add(self, plan: Plan, next_ms: int | None, paused: str | None) -> Schedule | None:
         """None if its principal has too many."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 from agent_core.automation.zones import zone_named
@@ -11,6 +11,8 @@ from agent_core.errors import InvalidInput
 from agent_core.text import shorten
 
 MAX_CRON_CHARS = 256
+# cronsim looks 50 years ahead, and datetime ends with 9999.
+LAST_YEAR = 9900
 NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -64,9 +66,8 @@ class Timing:
 
     def __str__(self) -> str:
         if self.every_secs:
-            hours = f", {self.active_hours}" if self.active_hours else ""
-            return f"every {written_span(self.every_secs)}{hours}"
-        return f"cron {self.cron}" if self.cron else f"at {self.local(self.at_ms)}"
+            return f"every {written_span(self.every_secs)}"
+        return self.cron or self.local(self.at_ms)
 
     def _when_active(self, ms: int) -> int:
         if not self.active_hours:
@@ -86,9 +87,9 @@ def on_the_wall(ms: int, zone: ZoneInfo) -> datetime:
 
 def instant_of(day: date, clock: time, zone: ZoneInfo) -> int:
     """A time that the clocks repeat is its first, and one that they skip is the moment of the change."""
-    wall = datetime.combine(day, clock)
+    wall = datetime.combine(day, clock).replace(microsecond=0)
     while datetime.fromtimestamp(secs := wall.replace(tzinfo=zone).timestamp(), zone).time() != wall.time():
-        wall = wall.replace(second=0, microsecond=0) + timedelta(minutes=1)
+        wall = wall.replace(second=0) + timedelta(minutes=1)
     return round(secs * 1000)
 
 
@@ -118,7 +119,7 @@ def checked_cron(typed: str) -> str:
 def _cron_instants(cron: str, zone: ZoneInfo, ms: int) -> Iterator[int]:
     from cronsim import CronSim
 
-    for wall in CronSim(cron, on_the_wall(ms, zone)):
+    for wall in takewhile(lambda wall: wall.year < LAST_YEAR, CronSim(cron, on_the_wall(ms, zone))):
         # Asked from within a repeated hour, cronsim offers that hour's first pass again.
         if (instant := round(wall.timestamp() * 1000)) > ms:
             ms = instant

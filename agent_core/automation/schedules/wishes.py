@@ -1,25 +1,28 @@
 """What a caller says about when and how a schedule runs, checked."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
-from agent_core.automation.schedules.phrases import hours_in, moment_in, span_in, the_present
+from agent_core.automation.schedules.phrases import WAYS, hours_in, moment_in, span_in, the_present
 from agent_core.automation.schedules.schedule import Missed, Overlap
 from agent_core.automation.schedules.timing import Timing, checked_cron, written_span
 from agent_core.errors import InvalidInput
 
 GAPS_CHECKED = 64
+LIKE_CRON = re.compile(r"[@*]|[\d*,/-]{1,200}\s{1,8}[\d*,/-]{1,200}(\s|$)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Wish:
-    """What is left out gets its default, or in an update stays. An empty `to` or `active_hours` is unset."""
+    """What is left out gets its default, or in an update stays. An empty `to` or `active_hours` is unset.
+
+    `when` is a cron expression, an interval that begins with "every", or one moment.
+    """
 
     name: str | None = None
-    cron: str | None = None
-    every: str | None = None
-    at: str | None = None
+    when: str | None = None
     timezone: str | None = None
     active_hours: str | None = None
     to: str | None = None
@@ -29,28 +32,31 @@ class Wish:
 
 
 def timing_of(wish: Wish, zone: ZoneInfo, now_ms: int, min_secs: int, before: Timing | None = None) -> Timing:
-    ways = sum(map(bool, (wish.cron, wish.every, wish.at)))
-    if ways > 1 or not (ways or before):
-        raise InvalidInput("Say when in just one way: cron, every or at.")
-    if wish.cron:
-        timing = Timing(zone.key, cron=checked_cron(wish.cron))
-    elif wish.every:
-        timing = _interval(span_in(wish.every), zone, now_ms, before)
-    elif wish.at:
-        timing = Timing(zone.key, at_ms=moment_in(wish.at, zone, now_ms))
-        if timing.at_ms <= now_ms:
-            past = f"{timing.local(timing.at_ms)} has passed. {the_present(zone, now_ms)}"
-            raise InvalidInput(past, code="time_has_passed")
-    else:
-        assert before
+    if when := (wish.when or "").strip():
+        timing = _timing_in(when, zone, now_ms, before)
+    elif before:
         timing = replace(before, zone=zone.key)
+    else:
+        raise InvalidInput(f"Say when it is to run. {WAYS}")
 
     if wish.active_hours and not timing.every_secs:
         raise InvalidInput("Active hours are for an interval. A cron expression has hours of its own.")
     if wish.active_hours is not None:
         timing = replace(timing, active_hours=hours_in(wish.active_hours) if wish.active_hours else None)
-    if ways and (timing.every_secs or _shortest_gap(timing, now_ms) or min_secs) < min_secs:
+    if when and _is_too_frequent(timing, now_ms, min_secs):
         raise InvalidInput(f"Runs must be at least {written_span(min_secs)} apart.", code="too_frequent")
+    return timing
+
+
+def _timing_in(when: str, zone: ZoneInfo, now_ms: int, before: Timing | None) -> Timing:
+    if LIKE_CRON.match(when):
+        return Timing(zone.key, cron=checked_cron(when))
+    if when.lower().startswith("every"):
+        return _interval(span_in(when), zone, now_ms, before)
+    timing = Timing(zone.key, at_ms=moment_in(when, zone, now_ms))
+    if timing.at_ms <= now_ms:
+        past = f"{timing.local(timing.at_ms)} has passed. {the_present(zone, now_ms)}"
+        raise InvalidInput(past, code="time_has_passed")
     return timing
 
 
@@ -64,6 +70,9 @@ def _interval(secs: int, zone: ZoneInfo, now_ms: int, before: Timing | None) -> 
     )
 
 
-def _shortest_gap(timing: Timing, now_ms: int) -> float | None:
-    instants = islice(timing.after(now_ms), GAPS_CHECKED)
-    return min(((later - earlier) / 1000 for earlier, later in pairwise(instants)), default=None)
+def _is_too_frequent(timing: Timing, now_ms: int, min_secs: int) -> bool:
+    if timing.every_secs:
+        return timing.every_secs < min_secs
+    # Cron has no step below a minute.
+    instants = islice(timing.after(now_ms), GAPS_CHECKED if min_secs > 60 else 0)
+    return any(later - earlier < min_secs * 1000 for earlier, later in pairwise(instants))

@@ -1,8 +1,12 @@
 """Joins schedules to the skills and the lanes."""
 
-from agent_core.automation.schedules import actions, runs, timers
+from functools import partial
+
+from agent_core.automation.schedules import actions, runs, skills, timers
 from agent_core.automation.schedules.firing import TimerHandler
+from agent_core.automation.schedules.orders import Orders
 from agent_core.automation.schedules.schedules import Schedules
+from agent_core.automation.workflows.service import workflows_of
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.lanes.children import Children
@@ -10,16 +14,18 @@ from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills.protocol import Kit
 
-NAMES: tuple[str, ...] = ()
+NAMES = skills.NAMES
 
 
 def schedules_of(services: Services, settings: CoreSettings) -> Schedules:
     store = timers.Timers(services.shards, settings.schedules)
-    return Schedules(store, services.zones, settings.schedules, services.redact)
+    orders = Orders(workflows_of(settings, services.shards, services.lanes, services.quotas), services.redact)
+    return Schedules(store, orders, services.zones, services.people, settings.schedules, services.redact)
 
 
 def build_kit(parts: Parts) -> Kit:
-    return {}
+    schedules = schedules_of(parts.services, parts.settings)
+    return skills.schedule_skills(schedules, from_background=parts.settings.schedules.from_background)
 
 
 def install(works: Works) -> None:
@@ -29,13 +35,15 @@ def install(works: Works) -> None:
     works.runner.handle(runs.ENDING, _endings(works.parts), timed=False)
     offer(works, actions.TEXT, actions.send_text)
     offer(works, actions.TASK, actions.do_task)
+    workflows = schedules_of(works.parts.services, works.parts.settings).orders.workflows
+    offer(works, actions.WORKFLOW, partial(actions.start_workflow, workflows))
 
 
 def offer(works: Works, name: str, action: actions.Action) -> None:
     """Lets schedules have the action `name`. Each is a kind of job, so the runner is their registry."""
     services = works.parts.services
     children = Children(services.shards, services.lanes)
-    handler = runs.RunHandler(action, _endings(works.parts), works.authority, children)
+    handler = runs.RunHandler(action, _endings(works.parts), works.authority, children, services.people)
     works.runner.handle(timers.kind_for(name), handler)
 
 
