@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent_core.chats.notifications import notification
 from agent_core.chats.replies import Button, Reply
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import NewJob, Outcome
@@ -52,6 +53,9 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
         reply = reply.saying("(Stopped.)")
     else:
         return []
+    if "hook" in lease.job.payload:
+        # Nobody in that chat has asked for it.
+        return [notification(lease.job.owner, reply.text, to=reply.to, anywhere=True, literal=reply.literal)]
     return [reply.job(Principal(lease.job.owner, Role.MEMBER))]
 
 

@@ -16,7 +16,7 @@ from agent_core.store.store import Store
 from agent_core.text import Json
 from agent_core.upkeep.keyspace import Keyspace, unlink
 from agent_core.upkeep.kinds import NOBODYS
-from agent_core.upkeep.names import owner_of_key, owners_of_lane
+from agent_core.upkeep.names import is_background, owner_of_key, owners_of_lane
 
 CUT_OFF = Script(__package__, "cut_off", "agent_core.identity:end_token", "agent_core.chats:person")
 END_ERASURE = Script(__package__, "end_erasure", "agent_core.chats:person")
@@ -29,17 +29,21 @@ class Person:
 
     name: str
     names: frozenset[str]
+    # A group's workflow runs, whose lanes are named for those who started them.
+    other_lanes: frozenset[str] = frozenset()
 
     @property
     def linked(self) -> list[str]:
         return sorted(self.names - {self.name})
 
     def has_lane(self, lane: str) -> bool:
-        return not self.names.isdisjoint(owners_of_lane(lane))
+        return lane.partition("/")[0] in self.other_lanes or not self.names.isdisjoint(owners_of_lane(lane))
 
     def acts_in(self, principal: str, lane: str) -> bool:
-        """All that is done in a group is the group's too."""
-        return principal in self.names or (is_group(self.name) and self.has_lane(lane))
+        """All that is done in a group is the group's too, and a notification is its reader's."""
+        return principal in self.names or (
+            (is_group(self.name) or is_background(lane)) and self.has_lane(lane)
+        )
 
 
 async def person_called(store: Store, name: str) -> Person:

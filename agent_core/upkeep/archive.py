@@ -31,6 +31,7 @@ from agent_core.sessions.transcript import Entry, TurnRecord, said
 from agent_core.skills.audit import Audit
 from agent_core.store.keys import Key, memory_slot
 from agent_core.text import iso_time
+from agent_core.upkeep.background import Background
 from agent_core.upkeep.folders import files_in
 from agent_core.upkeep.holdings import Holdings
 from agent_core.upkeep.turns import Turns
@@ -84,6 +85,8 @@ class Archive:
             await self._add(f"{under}usage.jsonl", self._usage(found, name))
             await self._add(f"{under}knowledge.md", self._knowledge(name))
             await self._add(f"{under}audit.jsonl", (line_of(each) async for each in self._audit.all_of(name)))
+            for path, records in Background(self._services, found).files(name).items():
+                await self._add(under + path, (line_of(each) async for each in records))
             if (folder := folders_of(name, volume)[0]) in found.folders:
                 await asyncio.to_thread(self._add_files, f"{under}workspace", folder)
 

@@ -11,6 +11,8 @@ from agent_core.upkeep.folders import remove_folder
 from agent_core.upkeep.holdings import Holdings
 from agent_core.upkeep.keyspace import unlink
 
+MAX_PASSES = 5
+
 
 async def erase(services: Services, audit: Audit, volume: Path, name: str) -> Holdings:
     """Returns what there was."""
@@ -20,8 +22,12 @@ async def erase(services: Services, audit: Audit, volume: Path, name: str) -> Ho
         # A turn that is stopped leaves a record, and starts further jobs.
         found = await Holdings.find(services, first.person, volume)
     await _remove(services, audit, found)
-    # For what the replicas wrote meanwhile.
-    await _remove(services, audit, await Holdings.find(services, first.person, volume))
+    # For what the replicas wrote meanwhile. A job that ends can start another, such as a notification.
+    for _ in range(MAX_PASSES):
+        found = await Holdings.find(services, found.person, volume)
+        await _remove(services, audit, found)
+        if not found.work.jobs:
+            break
     await end_erasure(services.store, first.person)
     return first
 

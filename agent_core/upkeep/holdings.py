@@ -1,7 +1,9 @@
 """Finds all that the store and this host's disk hold of one person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import orjson
 
 from agent_core.backup.kinds import id_of, kind_of
 from agent_core.errors import NotFound
@@ -13,7 +15,7 @@ from agent_core.store.store import Store
 from agent_core.upkeep.access import Access, Person, person_called
 from agent_core.upkeep.keyspace import Keyspace, sum_over
 from agent_core.upkeep.kinds import NOBODYS
-from agent_core.upkeep.names import owner_of_key
+from agent_core.upkeep.names import WORKFLOW, owner_of_key
 from agent_core.upkeep.turns import Turns, turns_elsewhere
 from agent_core.upkeep.work import Work
 from agent_core.workspace.marker import Marker
@@ -52,11 +54,13 @@ class Holdings:
     async def find(cls, services: Services, person: Person, volume: Path) -> "Holdings":
         store = services.store
         keyspace = await Keyspace.of(store, without=NOBODYS)
+        runs = await _runs_in(person.name, keyspace) if is_group(person.name) else []
+        person = replace(person, other_lanes=person.other_lanes | await _lanes_of(runs, services))
         everyones = [session async for session in services.sessions.all_of(None)]
         access, work = await Access.find(services, person, keyspace), await Work.find(person, keyspace)
         sessions = [session for session in everyones if session.owner in person.names]
         turns = await turns_elsewhere(services, person, keyspace, everyones)
-        keys = [key for key in keyspace if owner_of_key(key) in person.names]
+        keys = [key for key in keyspace if owner_of_key(key) in person.names] + runs
 
         # Without this store's marker, a folder of that name is another store's.
         marker = Marker(volume, store)
@@ -74,11 +78,24 @@ class Holdings:
             "knowledge_passages": await entries_in(store, keys, Corpus.KNOWLEDGE),
             "media": sum(kind_of(key) == Key.MEDIA for key in keys),
             "audit_entries": await sum_over(store, audited, lambda pipeline, key: pipeline.hlen(key)),
+            "workflow_runs": sum(kind_of(key) == Key.WORKFLOW_RUN for key in keys),
             **work.counts(),
             "workspaces": sum(folder.is_dir() for folder, _ in pairs),
         }
         folders = [folder for pair in pairs for folder in pair if folder.is_dir()]
         return cls(person, access, work, sessions, turns, keys, folders, bool(mark) and not is_here, counts)
+
+
+async def _runs_in(group: str, keys: Keyspace) -> list[str]:
+    """A run's record is in the slot of the person who started it."""
+    heads = keys.read(Key.WORKFLOW_RUN, lambda pipeline, key: pipeline.hget(key, "head"))
+    return [key async for key, head in heads if orjson.loads(head)["acts_as"] == group]
+
+
+async def _lanes_of(runs: list[str], services: Services) -> set[str]:
+    """But for a run that another job started, which lies beside that one."""
+    jobs = [await services.lanes.find(id_of(key)) for key in runs]
+    return {job.lane for job in jobs if job and job.lane.startswith(f"{WORKFLOW}:") and "/" not in job.lane}
 
 
 async def entries_in(store: Store, keys: list[str], corpus: Corpus) -> int:

@@ -65,6 +65,21 @@ USES: dict[str, str] = {kind: use for use, ways in KINDS.items() for kinds in wa
 NOBODYS = frozenset(kind for ways in KINDS.values() for kind in ways.get(Found.NEVER, ()))
 # The same kinds as hold the notes hold these.
 OTHER_BOOKS: dict[str, str] = {Corpus.MESSAGES: "message index", Corpus.KNOWLEDGE: "knowledge"}
+# Background work keeps its state in jobs. These are by the first word of the job's kind.
+USES_OF_JOBS = {
+    "timer": "schedules",
+    "scheduled": "schedules",
+    "workflow": "workflows",
+    "goal": "goals",
+    "notification": "notifications",
+    "held": "notifications",
+    "reflection": "reflection",
+    "idle": "reflection",
+}
+
+
+def use_of_job(kind: str) -> str | None:
+    return USES_OF_JOBS.get(kind.partition("_")[0])
 
 
 def use_of(key: str) -> str:

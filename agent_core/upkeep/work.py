@@ -1,7 +1,7 @@
 """A person's jobs, and what those leave in the lanes."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +9,9 @@ from urllib.parse import unquote
 
 import orjson
 
+from agent_core.automation.goals import goals
+from agent_core.automation.notifications import held
+from agent_core.automation.schedules import timers
 from agent_core.backup.kinds import id_of, slot_of
 from agent_core.chats.addresses import ChatAddress
 from agent_core.lanes.shards import Shards
@@ -18,6 +21,7 @@ from agent_core.store.scripts import Script
 from agent_core.text import Json
 from agent_core.upkeep.access import Person
 from agent_core.upkeep.keyspace import Keyspace, sum_over, unlink
+from agent_core.upkeep.names import is_background
 
 QUEUE = "agent_core.lanes:queue"
 DROP_JOBS = Script(__package__, "drop_jobs", QUEUE)
@@ -32,6 +36,8 @@ POLL_SECS = 0.05
 class FoundJob:
     id: str
     lane: str
+    kind: str
+    owner: str
     begun: bool
     ended: bool
 
@@ -53,13 +59,15 @@ class Work:
             request = orjson.loads(about)
             return person.acts_in(request["principal"], request["conversation"])
 
-        jobs = keys.read(Key.JOB, lambda ask, key: ask.hmget(key, "owner", "lane", "attempts", "ended_at"))
+        jobs = keys.read(
+            Key.JOB, lambda ask, key: ask.hmget(key, "owner", "lane", "kind", "attempts", "ended_at")
+        )
         requests = keys.read(Key.APPROVAL, lambda ask, key: ask.hget(key, "about"))
         answers = keys.read(Key.ANSWERED, lambda ask, key: ask.get(key))
         work = cls(
             jobs=[
-                FoundJob(id_of(key), lane, bool(attempts), bool(ended_at))
-                async for key, (owner, lane, attempts, ended_at) in jobs
+                FoundJob(id_of(key), lane, kind, owner, bool(attempts), bool(ended_at))
+                async for key, (owner, lane, kind, attempts, ended_at) in jobs
                 if lane and person.acts_in(owner, lane)
             ],
             requests=[key async for key, about in requests if asks(about)],
@@ -77,13 +85,20 @@ class Work:
                 work.lanes[id_of(key)] = traces
         for lane in filter(person.has_lane, map(id_of, keys.named(Key.FRAMES))):
             work.lanes.setdefault(lane, _traces_in(lane, {}, person))
+        # What they set up in a group has lanes to itself, whose frames outlast its earlier jobs.
+        for lane in filter(is_background, {job.lane for job in work.jobs}):
+            work.lanes.setdefault(lane, _traces_in(lane, {}, person))["own"] = True
         return work
 
     def counts(self) -> dict[str, int]:
+        kinds = Counter(job.kind for job in self.jobs if not job.ended or job.kind == goals.KIND)
         return {
+            "schedules": kinds[timers.KIND],
+            "goals": kinds[goals.KIND],
+            "held_notifications": kinds[held.KIND],
             "jobs": len(self.jobs),
             "approvals": len(self.requests) + len(self.answers),
-            "conversations": len(self.lanes),
+            "conversations": sum(not is_background(lane) for lane in self.lanes),
             "delivery_records": len(self.deliveries),
         }
 

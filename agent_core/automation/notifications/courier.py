@@ -4,9 +4,9 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from agent_core.automation.notifications import held
-from agent_core.automation.notifications.jobs import KIND, MAX_ARRIVING, lane_of
 from agent_core.automation.notifications.service import NoChat, Notifications
 from agent_core.chats.addresses import ChatAddress, identity_of
+from agent_core.chats.notifications import KIND, MAX_ARRIVING, lane_of
 from agent_core.chats.people import People
 from agent_core.chats.replies import MAX_UNSENT, Reply
 from agent_core.errors import LanewayError

@@ -1,6 +1,6 @@
 """The lane in which a reader's notifications wait. Only the first has a timer, and none holds a worker."""
 
-from agent_core.automation.notifications.jobs import lane_of
+from agent_core.chats.notifications import lane_of
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import Dedupe, NewJob
 from agent_core.lanes.lease import Lease
@@ -28,9 +28,11 @@ class Held:
         self._shards = shards
 
     async def count(self, reader: str) -> int:
-        lane = held_lane(reader)
-        queue = self._shards.of_lane(lane).key(Key.QUEUE, lane)
-        return int(await self._shards.store.call(lambda client: client.llen(queue)))
+        return int(await self._shards.store.call(lambda client: client.llen(self._queue(reader))))
+
+    async def ids(self, reader: str) -> list[str]:
+        jobs = await self._shards.store.call(lambda client: client.lrange(self._queue(reader), 0, -1))
+        return list(map(str, jobs))
 
     async def add(self, lease: Lease, owner: Principal, payload: Json, most: int) -> bool:
         """False if there are `most` already."""
@@ -57,3 +59,7 @@ class Held:
         if lease.signal(CHANGED):
             journal = self._shards.of_lane(lease.job.lane).key(Key.JOURNAL, lease.job.id)
             await self._shards.store.call(lambda client: client.hdel(journal, f"signal:{CHANGED}"))
+
+    def _queue(self, reader: str) -> str:
+        lane = held_lane(reader)
+        return self._shards.of_lane(lane).key(Key.QUEUE, lane)

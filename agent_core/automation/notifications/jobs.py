@@ -1,45 +1,5 @@
-"""A message that its reader did not just ask for, as a job."""
+"""How background work sends a notification. Turns, which are in a layer below, send them too."""
 
-from agent_core.chats.addresses import ChatAddress
-from agent_core.chats.replies import Reply
-from agent_core.identity.principals import Principal, Role
-from agent_core.lanes.jobs import Dedupe, NewJob
-from agent_core.store.keys import address
+from agent_core.chats.notifications import lane_of, notification
 
-KIND = "notification"
-LANE = "notify"
-# The lane is only passed through, but all of a principal's timers may fire at once.
-MAX_ARRIVING = 10_000
-
-
-def notification(
-    principal: str,
-    text: str,
-    *,
-    to: ChatAddress | None = None,
-    anywhere: bool = False,
-    destination: str | None = None,
-    optional: bool = False,
-    literal: bool = True,
-    dedupe: Dedupe | None = None,
-) -> NewJob:
-    """For the chat `to`, or else all of the principal's own. It waits out its reader's quiet hours.
-
-    A private chat `to` must still be the principal's, unless an operator named it, which is `anywhere`.
-    A `destination` is such a chat as the config writes it. With no chat it fails, unless it is `optional`.
-    """
-    payload = {
-        "reader": principal,
-        "text": text,
-        "literal": literal,
-        "reply": Reply(to).stored() if to else None,
-        "anywhere": anywhere,
-        "destination": destination,
-        "optional": optional,
-    }
-    owner = Principal(principal, Role.MEMBER)
-    return NewJob(lane_of(principal), KIND, owner, payload, dedupe, max_queued=MAX_ARRIVING)
-
-
-def lane_of(reader: str) -> str:
-    return address(LANE, reader)
+__all__ = ["lane_of", "notification"]

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass
 
 from agent_core.automation.notifications.held import Held
-from agent_core.automation.notifications.jobs import notification
 from agent_core.automation.notifications.preferences import Preferences
 from agent_core.automation.notifications.settings import NotificationSettings
 from agent_core.automation.zones import Zones
 from agent_core.chats.addresses import ChatAddress
+from agent_core.chats.notifications import notification
 from agent_core.chats.people import People
 from agent_core.errors import Conflict, InvalidInput, LanewayError, RateLimited, StoreUnavailable
 from agent_core.identity.quota import Charge, Quotas

@@ -1,9 +1,10 @@
 """Joins notifications to the skills, the lanes and the chat commands."""
 
-from agent_core.automation.notifications import held, jobs, skills
+from agent_core.automation.notifications import held, skills
 from agent_core.automation.notifications.commands import Commands
 from agent_core.automation.notifications.courier import Courier
 from agent_core.automation.notifications.service import Notifications
+from agent_core.chats.notifications import KIND
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.services import Services
@@ -34,7 +35,7 @@ def install(works: Works) -> None:
     services = works.parts.services
     notifications = notifications_of(services, works.parts.settings)
     courier = Courier(notifications, services.lanes, services.people, services.redact)
-    for kind in (jobs.KIND, held.KIND):
+    for kind in (KIND, held.KIND):
         # It waits for nothing but Redis, and no outage may turn a held message into a failure.
         works.runner.handle(kind, courier, timed=False)
     commands = Commands(notifications)
