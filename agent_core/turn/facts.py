@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from agent_core.memory.notes import Notes
+from agent_core.memory.notes import Notes, note_id
 from agent_core.memory.terms import terms_of
 from agent_core.safety.untrusted import CLOSE, OPEN
 from agent_core.sessions.directory import Directory
@@ -66,6 +66,9 @@ class FactKeeper:
     async def _save(self, leaving: Leaving, oldest_ms: int, fact: str, at_ms: int) -> None:
         """While the model read, the session may have been deleted, or a note forgotten."""
         owner, session = leaving.owner, leaving.session
+        # Reflection has dealt with it, and it may have been replaced or undone since.
+        if await self.notes.revisions.mention(owner, [note_id(owner, fact)]):
+            return
         is_there = session is None or await self.directory.by_id(owner, session)
         if is_there and await self.notes.forgetting.last_ms(owner) < oldest_ms:
             await self.notes.add(owner, fact, at_ms)

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.standins.light_model import LightModel
-from tests.standins.openai_server import API_KEY, Pause, after, call, fail, say
+from tests.standins.openai_server import API_KEY, FACTS, Pause, after, call, fail, say
 from tests.standins.telegram_server import TelegramServer
 from tests.support.memory import recall, store
 from tests.support.platforms import Telegram
@@ -146,6 +146,17 @@ def test_a_session_that_ends_late_does_not_overrule_what_was_said_since(site, li
     finish(site, ada, session_id="old")
     assert light.about("home is Paris")
     assert notes(ada) == ["Lives in Berlin"]
+
+
+def test_a_compaction_does_not_bring_back_a_note_that_was_replaced(site, light, ada):
+    store(ada, "Lives in Paris")
+    for message in ("My home is Paris", "I sail", "I row"):
+        ada.ask(message, session_id="old")
+    light.when("moved to Berlin", writes("Lives in Berlin", "Lives in Paris"))
+    finish(site, ada, "I moved to Berlin")
+    light.on(FACTS, say('{"facts": ["Lives in Paris", "Sails"]}'))
+    ada.ask("/compact", session_id="old")
+    assert notes(ada) == ["Lives in Berlin", "Sails"]
 
 
 @pytest.mark.parametrize(
