@@ -58,12 +58,12 @@ class Pulse:
             raise InvalidInput("A group has no HEARTBEAT.md, and so no pulse.")
         active_hours = "" if (hours or "").lower() == ALWAYS else hours
         when = every and f"every {every.lower().removeprefix('every ')}"
-        wish = Wish(every=when, active_hours=active_hours, to=to, paused=False)
+        wish = Wish(when=when, active_hours=active_hours, to=to, paused=False)
         if await self._find(principal):
             await self.schedules.update(principal, PULSE, wish, standing=standing)
         else:
             # A beat that was missed would come at any hour, and the next is near.
-            wish = replace(wish, every=when or f"every {EVERY}", missed="skip")
+            wish = replace(wish, when=when or f"every {EVERY}", missed="skip")
             wish = wish if hours else replace(wish, active_hours=HOURS)
             await self.schedules.create(mandate, wish, Work(PULSE), id=PULSE, standing=standing)
         return await self.status(principal)
