@@ -59,7 +59,7 @@ class Pulse:
         active_hours = "" if (hours or "").lower() == ALWAYS else hours
         when = every and f"every {every.lower().removeprefix('every ')}"
         wish = Wish(when=when, active_hours=active_hours, to=to, paused=False)
-        if await self._find(principal):
+        if await self.schedules.has(principal, PULSE):
             await self.schedules.update(principal, PULSE, wish, standing=standing)
         else:
             # A beat that was missed would come at any hour, and the next is near.
@@ -75,7 +75,7 @@ class Pulse:
 
     async def run(self, principal: str) -> str:
         """At any hour, and even if it is paused. Returns the id of the run's job."""
-        if not await self._find(principal):
+        if not await self.schedules.has(principal, PULSE):
             raise NotFound("The pulse is off. Turn it on first.", code="pulse_off")
         return await self.schedules.run_now(principal, PULSE)
 
@@ -92,7 +92,8 @@ class Pulse:
 
 def _described(schedule: Schedule) -> list[str]:
     timing = schedule.plan.timing
-    lines = [f"The pulse is {'paused' if schedule.paused else 'on'}: {timing} ({timing.zone})."]
+    times = ", ".join(filter(None, [str(timing), timing.active_hours]))
+    lines = [f"The pulse is {'paused' if schedule.paused else 'on'}: {times} ({timing.zone})."]
     if schedule.paused:
         lines.append(f"{schedule.paused} Turn it on again to go on.")
     chat = schedule.plan.to or (schedule.plan.chat and schedule.plan.chat.name)
