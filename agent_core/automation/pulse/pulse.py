@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from agent_core.automation.mandate import Mandate
 from agent_core.automation.pulse.checklist import checklist_of
 from agent_core.automation.pulse.told import Told
+from agent_core.automation.schedules.edits import Standing
 from agent_core.automation.schedules.schedule import Schedule, Work
-from agent_core.automation.schedules.schedules import Schedules, Standing
+from agent_core.automation.schedules.schedules import Schedules
 from agent_core.automation.schedules.wishes import Wish
 from agent_core.errors import InvalidInput, NotFound
 from agent_core.persona.documents import Documents
