@@ -37,7 +37,12 @@ def check_tree(tree: nodes.Template, whose: str) -> None:
 
 
 def unknown_variable(tree: nodes.Template, names: Collection[str]) -> str | None:
-    return min(meta.find_undeclared_variables(tree) - set(names), default=None)
+    assert tree.environment
+    tracker = meta.TrackingCodeGenerator(tree.environment)
+    # Whatever the sandbox says, it would work out each constant expression.
+    tracker.optimizer = None
+    tracker.visit(tree)
+    return min(tracker.undeclared_identifiers - set(names), default=None)
 
 
 @contextmanager
