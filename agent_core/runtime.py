@@ -16,6 +16,7 @@ from agent_core.automation.authority import Authority
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.kits.assembly import open_toolbox
 from agent_core.kits.automation import assembly as automation
+from agent_core.kits.automation.workflow_triggers import workflows_in
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.lanes.claims import Claims
@@ -161,7 +162,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
             toolbox, worker, lanes, services.store, settings.autonomy.approval_timeout_secs
         )
         resources = Resources(
-            families_of(services.sessions, memory),
+            families_of(services.sessions, memory, workflows_in(parts).runs),
             toolbox.audit,
             services.redact,
         )

@@ -1,15 +1,18 @@
 """Puts the built-in skills and the plugins' behind the one path."""
 
+import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import structlog
 
+from agent_core.automation.workflows.definition import SKILL_PREFIX
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.plugins import load_plugins
 from agent_core.kits import instructions, memory, remotes, spawning, web, workspace
 from agent_core.kits.automation import assembly as automation
+from agent_core.kits.automation import workflow_triggers
 from agent_core.kits.parts import Parts
 from agent_core.providers.window import Window
 from agent_core.sessions.shown import RESULT_READER
@@ -28,6 +31,8 @@ from agent_core.turn.result_reader import result_reader
 
 FAMILIES = (workspace, web, instructions)
 BUILT_IN_NAMES = (*memory.NAMES, *(name for family in FAMILIES for name in family.NAMES))
+# Which workflows there are is in Redis, and may change at any time.
+OF_A_WORKFLOW = re.compile(rf"{SKILL_PREFIX}(?!.*{SERVER_MARK})[a-z][a-z0-9_-]*")
 log = structlog.get_logger()
 
 
@@ -44,7 +49,7 @@ def find_plugin_skills(
             Fault(f"mcp.servers.{server_of(name)}", f"A plugin's skill is called {name}. Rename one.")
         )
     of_servers = (f"{server}{SERVER_MARK}TOOL" for server in settings.mcp.servers)
-    known = [*BUILT_IN_NAMES, *spawning.NAMES, *automation.NAMES, *skills, *of_servers]
+    known = [*BUILT_IN_NAMES, *spawning.NAMES, *automation.NAMES, *skills, *of_servers, f"{SKILL_PREFIX}NAME"]
     lists = {
         "roles.member.skills": settings.roles.member.skills,
         "autonomy.auto_approve": settings.autonomy.auto_approve,
@@ -53,7 +58,7 @@ def find_plugin_skills(
     }
     for key, names in lists.items():
         for name in names:
-            if name not in known and not remotes.may_name(settings.mcp, name):
+            if not (name in known or OF_A_WORKFLOW.fullmatch(name) or remotes.may_name(settings.mcp, name)):
                 faults.append(Fault(key, f"No skill is called {name}. There are: {', '.join(known)}."))
     return skills, faults
 
@@ -85,6 +90,7 @@ async def open_toolbox(
         remote = await stack.enter_async_context(
             remotes.open_kit(settings, services, parts.hints, parts.changes)
         )
+        stored = await stack.enter_async_context(workflow_triggers.open_kit(parts, added))
         remote.unserved.update(delegating)
         for name, state in remote.servers.items():
             metrics.mcp_server_up.labels(name).set_function(state.is_up)
@@ -93,6 +99,7 @@ async def open_toolbox(
                 [for_all, delegating, *kits, timekeeping],
                 added,
                 remote,
+                stored,
                 reader,
                 parts.changes,
                 policy,

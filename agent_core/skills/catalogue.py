@@ -12,7 +12,7 @@ from heapq import nlargest
 
 from agent_core.identity.principals import Principal
 from agent_core.sessions.transcript import Entry
-from agent_core.skills.changes import Changes, RemoteKit
+from agent_core.skills.changes import Changes, RemoteKit, StoredKit
 from agent_core.skills.function import FunctionSkill
 from agent_core.skills.policy import Policy
 from agent_core.skills.protocol import (
@@ -39,6 +39,7 @@ class Catalogue:
         built_in: Sequence[Kit],
         added: Kit,
         remote: RemoteKit,
+        stored: StoredKit,
         result_reader: Skill,
         changes: Changes,
         policy: Policy,
@@ -47,12 +48,13 @@ class Catalogue:
         self.servers = remote.servers
         # In no kit: every turn may use it, a hook's too, but it is offered only with a trimmed result.
         self.result_reader = result_reader
-        self._kits = [*built_in, added, remote.skills]
+        self._kits = [*built_in, added, remote.skills, stored.skills]
         self._built_in = built_in
         self._agents_kits = [
             own for kit in built_in if isinstance(kit, KitByAgent) for own in kit.own.values()
         ]
         self._remote = remote
+        self._stored = stored
         self._changes = changes
         self._policy = policy
         self._max_schemas = max_schemas
@@ -87,6 +89,9 @@ class Catalogue:
         if name is not None:
             if state := self.servers.get(server_of(name)):
                 await state.tried.wait()
+            elif name.startswith(self._stored.prefix) and name not in self:
+                # It may have been added a moment ago.
+                await self._stored.refresh()
         elif (contact := self._remote.first_contact) and not contact.done():
             await asyncio.wait([contact])
 

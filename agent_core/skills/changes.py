@@ -1,7 +1,7 @@
 """What a catalogue needs to know of skills that come and go."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -27,6 +27,15 @@ class Changes:
                 callback()
             except Exception:
                 log.exception("change_not_passed_on")
+
+
+@dataclass(frozen=True)
+class StoredKit:
+    """Skills that are defined in Redis. Their names begin with `prefix`."""
+
+    skills: Kit
+    prefix: str
+    refresh: Callable[[], Awaitable[None]]
 
 
 @dataclass

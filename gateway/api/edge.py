@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from agent_core.automation.workflows.service import Workflows, workflows_of
 from agent_core.runtime import Runtime
 from agent_core.turn.resends import Resends
 from gateway.api.inbox import OwnersInbox
@@ -16,6 +17,7 @@ from gateway.guards.flood import FloodGuard
 from gateway.guards.issuer import Issuers
 from gateway.guards.open_calls import OpenCalls
 from gateway.guards.tokens import Gate
+from gateway.hooks import runs
 from gateway.hooks.settings import HookSettings
 from gateway.oauth.documents import Documents
 from gateway.settings import GatewaySettings, OAuthSettings, Settings
@@ -40,11 +42,15 @@ class Edge:
     bulk: Bulk
     resends: Resends
     files: Files
+    workflows: Workflows
     longest_wait_secs: float
 
     @classmethod
     def around(cls, runtime: Runtime, settings: Settings, channels: Mapping[str, Configured]) -> "Edge":
-        runtime.turns.listed_skills = {name: frozenset(hook.skills) for name, hook in settings.hooks.items()}
+        runtime.turns.listed_skills = {name: hook.rights for name, hook in settings.hooks.items()}
+        services = runtime.services
+        workflows = workflows_of(settings, services.shards, services.lanes, services.quotas)
+        runtime.runner.handle(runs.KIND, runs.WorkflowEvents(settings.hooks, workflows))
         issuers = Issuers(settings)
         return cls(
             settings=settings.gateway,
@@ -64,5 +70,6 @@ class Edge:
             bulk=Bulk(runtime.services.lanes.backlog, settings.lanes),
             resends=Resends(runtime.services.shards, settings.lanes),
             files=Files(runtime.media, settings.media),
+            workflows=workflows,
             longest_wait_secs=settings.lanes.longest_wait_secs + settings.autonomy.approval_timeout_secs,
         )

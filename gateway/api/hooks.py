@@ -1,4 +1,4 @@
-"""POST /hooks/{name}: verify the raw bytes, store a turn, and only then acknowledge."""
+"""POST /hooks/{name}: verify the raw bytes, store a job, and only then acknowledge."""
 
 import asyncio
 from collections.abc import Mapping
@@ -10,10 +10,13 @@ from starlette.responses import Response
 
 from agent_core.errors import NotFound
 from agent_core.lanes.jobs import Status
+from agent_core.text import Json
+from agent_core.turn import chat
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.errors import json_response
 from gateway.guards.bodies import LARGE_BODY_BYTES, read_body
+from gateway.hooks import runs
 from gateway.hooks.events import read_event
 from gateway.hooks.settings import HookSettings
 from gateway.hooks.signatures import verify
@@ -30,14 +33,15 @@ async def receive_event(edge: Edge, request: Request) -> Response:
         raise NotFound("No hook has that name. A [hooks.NAME] table in the config makes one.")
     body = await read_body(request, LARGE_BODY_BYTES)
     key = await asyncio.to_thread(verify, hook, request.headers, body)
-    prompt = await asyncio.to_thread(_prompt_for, name, hook, request.headers, body)
-    if prompt is None:
+    task = await asyncio.to_thread(_task_for, name, hook, request.headers, body)
+    if task is None:
         receipt = HookReceipt(status="skipped")
     else:
         stored = await edge.gate.send_event(
             name,
+            runs.KIND if hook.workflow else chat.KIND,
+            task,
             key=key,
-            text=prompt,
             dedupe_secs=hook.dedupe_secs,
             deliver_to=edge.channels.address_of(hook.deliver_to) if hook.deliver_to else None,
         )
@@ -51,12 +55,16 @@ async def receive_event(edge: Edge, request: Request) -> Response:
     return json_response(receipt.model_dump(exclude_none=True))
 
 
-def _prompt_for(name: str, hook: HookSettings, headers: Mapping[str, str], body: bytes) -> str | None:
+def _task_for(name: str, hook: HookSettings, headers: Mapping[str, str], body: bytes) -> Json | None:
     # A gateway with no hooks never loads Jinja.
     from gateway.hooks.prompt import is_wanted, make_prompt
 
     event = read_event(hook, headers, body)
-    return make_prompt(name, hook, event) if is_wanted(name, hook, event) else None
+    if not is_wanted(name, hook, event):
+        return None
+    if hook.workflow:
+        return runs.payload_for(event)
+    return {"text": make_prompt(name, hook, event), "streamed": False}
 
 
 OPERATIONS = [

@@ -1,8 +1,9 @@
 """Turns a bearer token into a caller, and meters that caller's messages."""
 
 import hmac
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 
 from pydantic import SecretStr
 from starlette.requests import HTTPConnection
@@ -18,6 +19,7 @@ from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from agent_core.runtime import Runtime
 from agent_core.store.keys import address
+from agent_core.text import Json
 from agent_core.turn import chat
 from agent_core.turn.inbound import Inbound
 from gateway.errors import MissingScope
@@ -49,6 +51,15 @@ def check_webhook_secret(connection: HTTPConnection, settings: GatewaySettings) 
     secret = settings.webhook_secret
     if secret and not is_secret(connection.headers.get("x-webhook-secret", ""), secret):
         raise Unauthorized("The header X-Webhook-Secret is missing or wrong.", code="invalid_webhook_secret")
+
+
+@dataclass
+class Meter:
+    """`refusal` is the quota's. Work that `is_repeat` does not count."""
+
+    caller: Caller
+    refusal: TryLater | None
+    is_repeat: bool = False
 
 
 class Gate:
@@ -108,24 +119,38 @@ class Gate:
             await self._refund(caller, charge)
         return caller, submission
 
+    @asynccontextmanager
+    async def metered(self, digest: str, scope: Scope) -> AsyncIterator[Meter]:
+        """For other work that counts as a message, unless the block refuses it."""
+        charge = self.quota.charge()
+        caller = await self.authorize(digest, scope, charge)
+        meter = Meter(caller, self.quota.refusal(caller.quota_wait_secs))
+        charge = None if meter.refusal else charge
+        try:
+            yield meter
+        except StoreUnavailable:
+            raise
+        except LanewayError:
+            await self._refund(caller, charge)
+            raise
+        if meter.is_repeat:
+            self._runtime.metrics.duplicates.inc()
+            await self._refund(caller, charge)
+
     async def send_event(
-        self, hook: str, *, key: str, text: str, dedupe_secs: int, deliver_to: ChatAddress | None
+        self, hook: str, kind: str, task: Json, *, key: str, dedupe_secs: int, deliver_to: ChatAddress | None
     ) -> Receipt:
-        """A turn for the hook's own principal, in a lane of its own. One that is refused has failed."""
+        """A job for the hook's own principal, in a lane of its own. One that is refused has failed."""
         principal = Principal(address("hook", hook), Role.MEMBER)
         charge = self.quota.charge(key)
         wait_secs = await self._runtime.services.quotas.charge(principal.name, charge) if charge else 0
-        payload = {
-            "text": text,
-            "streamed": False,
-            "hook": hook,
-            **({"reply": Reply(deliver_to).stored()} if deliver_to else {}),
-        }
-        job = NewJob(
-            address("hook", hook, key), chat.KIND, principal, payload, Dedupe(key, None, dedupe_secs)
-        )
+        payload = task | {"hook": hook} | ({"reply": Reply(deliver_to).stored()} if deliver_to else {})
+        job = NewJob(address("hook", hook, key), kind, principal, payload, Dedupe(key, None, dedupe_secs))
+        refusal = self.quota.refusal(wait_secs)
         try:
-            return (await self._runtime.chat.submit(job, hook, self.quota.refusal(wait_secs))).receipt
+            if kind == chat.KIND:
+                return (await self._runtime.chat.submit(job, hook, refusal)).receipt
+            return (await self._runtime.worker.submit(job, refusal)).receipt
         except StoreUnavailable:
             raise
         except TryLater as error:

@@ -36,6 +36,11 @@ def read_event(hook: HookSettings, headers: Mapping[str, str], body: bytes) -> E
     return Event(kind if isinstance(kind, str) else "", payload, text)
 
 
+def event_in(kind: str, text: str) -> Event:
+    """One that was read before, and stored."""
+    return Event(kind, _parse(text), text)
+
+
 def _parse(text: str) -> object:
     # Not orjson, which refuses the half emoji that a sender leaves when it shortens a text.
     try:

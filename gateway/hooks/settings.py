@@ -7,9 +7,11 @@ from typing import Any, Literal
 import orjson
 from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
+from agent_core.automation.workflows.definition import SKILL_PREFIX, WorkflowName
 from agent_core.config.references import Reference
 from agent_core.config.section import Section, Words
 from agent_core.lanes.settings import DAY_SECS, MAX_RETENTION_SECS
+from agent_core.text import Json
 from gateway.hooks.keys import PUBLIC, decode_key
 
 MAX_SECRETS = 4
@@ -24,9 +26,16 @@ class HookSettings(Section):
     replay_window_secs: int = Field(300, ge=1, le=DAY_SECS)
     dedupe_secs: int = Field(7 * DAY_SECS, ge=1, le=MAX_RETENTION_SECS)
     prompt: str | None = None
+    workflow: WorkflowName | None = None
+    input: Json | None = None
     filter: str | None = None
     deliver_to: str | None = None
     skills: Words = Field(default_factory=list)
+
+    @property
+    def rights(self) -> frozenset[str]:
+        """The skills that it may use. To name a workflow is to allow it."""
+        return frozenset([*self.skills, *([SKILL_PREFIX + self.workflow] if self.workflow else [])])
 
     @model_validator(mode="before")
     @classmethod
@@ -96,6 +105,27 @@ class HookSettings(Section):
 
         if not source:
             raise ValueError("It is empty. Give it a value, or leave it out")
-        names = ("payload",) if info.data.get("scheme") == "hmac-sha256" else ("payload", "event")
-        (templates.check_prompt if info.field_name == "prompt" else templates.check_filter)(source, names)
+        check = templates.check_prompt if info.field_name == "prompt" else templates.check_filter
+        check(source, _variables(info))
         return source
+
+    @field_validator("workflow")
+    @classmethod
+    def _takes_the_prompts_place(cls, name: str, info: ValidationInfo) -> str:
+        if info.data.get("prompt"):
+            raise ValueError("A hook has a prompt or a workflow, not both. Remove one")
+        return name
+
+    @field_validator("input")
+    @classmethod
+    def _fills_a_workflows_input(cls, fields: Json, info: ValidationInfo) -> Json:
+        from gateway.hooks import templates
+
+        if info.data.get("workflow", "at fault") is None:
+            raise ValueError("It has an effect only with a workflow. Name one, or remove it")
+        templates.check_input(fields, _variables(info))
+        return fields
+
+
+def _variables(info: ValidationInfo) -> tuple[str, ...]:
+    return ("payload",) if info.data.get("scheme") == "hmac-sha256" else ("payload", "event")

@@ -7,6 +7,7 @@ from jinja2 import Template, nodes
 from jinja2.environment import TemplateExpression
 
 from agent_core.templates.checks import check_tree, check_unmarked, syntax, unknown_variable
+from agent_core.templates.filling import parse, texts_in
 from agent_core.templates.sandbox import Sandbox
 
 SANDBOX = Sandbox()
@@ -33,6 +34,12 @@ def check_filter(source: str, names: Collection[str]) -> None:
     with syntax("Write a Jinja expression with no braces around it, such as: payload.action == 'opened'"):
         compile_filter(source)
         _check(SANDBOX.parse("{{ " + source + " }}"), names)
+
+
+def check_input(fields: object, names: Collection[str]) -> None:
+    with syntax('Write each field as a Jinja template, such as: title = "{{ payload.title }}"'):
+        for source in texts_in(fields):
+            _check(parse(source), names)
 
 
 def _check(tree: nodes.Template, names: Collection[str]) -> None:

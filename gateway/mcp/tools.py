@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 import anyio
 from mcp import types
 
+from agent_core.automation.workflows import runs
+from agent_core.automation.workflows.definition import SKILL_PREFIX
+from agent_core.automation.workflows.tools import WorkflowSkill
 from agent_core.errors import InvalidInput, LanewayError, NotFound
 from agent_core.identity.principals import Scope
 from agent_core.identity.tokens import Caller
@@ -14,6 +17,7 @@ from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from agent_core.sessions.session import check_session, conversation_of
 from agent_core.skills import direct
+from agent_core.skills.protocol import server_of
 from agent_core.skills.toolbox import Output, failure
 from agent_core.text import Json, shorten, to_json
 from agent_core.turn import chat
@@ -23,6 +27,7 @@ from gateway.guards.bodies import validate
 from gateway.mcp.context import Context, caller_of, in_words
 from gateway.mcp.elicitation import Elicitation
 from gateway.mcp.progress import Progress, reporting
+from gateway.mcp.runs import run_result, tool_for_workflow
 from gateway.mcp.shapes import result_of, skill_result, tool_for
 from gateway.mcp.turn_tools import (
     AGENT_CHAT,
@@ -74,7 +79,10 @@ class Tools:
             raise InvalidInput("That cursor did not come from this list.")
         await self._catalogue.settled()
         skills = self._catalogue.served_to(caller_of(context).principal)
-        return types.ListToolsResult(tools=[AGENT_CHAT, TURN_WAIT, *map(tool_for, skills)])
+        tools = (
+            (tool_for_workflow if isinstance(each, WorkflowSkill) else tool_for)(each) for each in skills
+        )
+        return types.ListToolsResult(tools=[AGENT_CHAT, TURN_WAIT, *tools])
 
     async def call(self, context: Context, params: types.CallToolRequestParams) -> Reply:
         try:
@@ -115,6 +123,8 @@ class Tools:
             call = replace(call, elicits=call.elicits and bool(job.payload.get("by_program")))
             submission, patient = _joining(job), not call.elicits
         standing = await self._wait(call, submission, asked.wait_secs, patient=patient)
+        if job.kind == runs.KIND or (job.kind == direct.KIND and self._is_workflow(job.payload["name"])):
+            return await self._run_reply(call, standing, asked.wait_secs, patient=patient)
         if job.kind == direct.KIND and (result := standing.receipt.result):
             output = await self._direct_calls.collect(call.caller.principal, standing.receipt, result)
             data: Output = output | _data({"response": output["text"], "id": job.id})
@@ -126,6 +136,8 @@ class Tools:
     async def _skill(self, call: _Call) -> Reply:
         principal, name = call.caller.principal, call.params.name
         await self._catalogue.settled(name)
+        if self._is_workflow(name):
+            return await self._workflow(call)
         skill = self._catalogue.served(name)
         if resumed := call.params.request_state is not None:
             call, _, submission = await self._resume(call)
@@ -148,6 +160,51 @@ class Tools:
         if came_back:
             reply.content.append(types.TextContent(text=EARLIER))
         return reply
+
+    def _is_workflow(self, name: str) -> bool:
+        """A run outlasts its workflow's removal."""
+        skill = self._catalogue.served(name)
+        is_gone = skill is None and name.startswith(SKILL_PREFIX) and not server_of(name)
+        return is_gone or isinstance(skill, WorkflowSkill)
+
+    async def _workflow(self, call: _Call) -> Reply:
+        if call.params.request_state is not None:
+            call, _, submission = await self._resume(call)
+        else:
+            with anyio.CancelScope(shield=True):
+                submission = await self._start_run(call)
+        if call.progress:
+            await call.progress.say(f"Working on {submission.receipt.job_id}")
+        return await self._run_reply(call, await self._wait(call, submission, WAIT_SECS), WAIT_SECS)
+
+    async def _start_run(self, call: _Call) -> Submission:
+        """The run, or the call that will start it once an owner has approved that."""
+        async with self._edge.gate.metered(call.caller.digest, Scope.MCP) as meter:
+            if meter.refusal:
+                raise meter.refusal
+            begun = await self._direct_calls.start(
+                call.caller.principal,
+                call.params.name,
+                call.params.arguments or {},
+                asks_its_user=call.elicits,
+            )
+            if not isinstance(begun, Submission):
+                return await self._run_in(call, begun)
+            meter.is_repeat = begun.receipt.joined
+            return begun
+
+    async def _run_reply(self, call: _Call, standing: Standing, secs: float, patient: bool = False) -> Reply:
+        receipt = standing.receipt
+        if receipt.result and (await self._own_job(call.caller, receipt.job_id)).kind == direct.KIND:
+            output = await self._direct_calls.collect(call.caller.principal, receipt, receipt.result)
+            standing = await self._wait(call, await self._run_in(call, output), secs, patient=patient)
+        return self._question(call, standing) or run_result(standing)
+
+    async def _run_in(self, call: _Call, output: Output) -> Submission:
+        """A workflow's skill gives a client the id of the run."""
+        if output["failed"]:
+            raise InvalidInput(output["text"])
+        return _joining(await self._own_job(call.caller, output["text"]))
 
     async def _resume(self, call: _Call) -> tuple[_Call, Job, Submission]:
         """A question that was closed without a decision stays open for a chat or the terminal."""
@@ -182,7 +239,7 @@ class Tools:
 
     async def _own_job(self, caller: Caller, job_id: str) -> Job:
         job = await self._lanes.find(job_id.strip())
-        if job and job.owner == caller.principal.name and job.kind in (chat.KIND, direct.KIND):
+        if job and job.owner == caller.principal.name and job.kind in (chat.KIND, direct.KIND, runs.KIND):
             return job
         raise NotFound("You have no turn with that id. It may have expired.")
 

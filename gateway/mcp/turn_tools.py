@@ -45,7 +45,7 @@ def _schema_of(model: type[BaseModel]) -> Json:
     return schema
 
 
-TURN_SCHEMA = {
+TURN_SCHEMA: Json = {
     "type": "object",
     "properties": {
         "id": {"type": "string"},
@@ -71,7 +71,7 @@ AGENT_CHAT = types.Tool(
 )
 TURN_WAIT = types.Tool(
     name="turn_wait",
-    description="Wait for the result of an agent_chat, or of a call that was unfinished or awaited approval.",
+    description="Wait for the result of an agent_chat, a workflow, or any call that had not ended.",
     input_schema=_schema_of(TurnWait),
     output_schema=TURN_SCHEMA,
     annotations=types.ToolAnnotations(

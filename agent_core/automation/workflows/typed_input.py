@@ -40,6 +40,13 @@ def typed_input(text: str, schema: Json) -> Json:
     return {name: _as_type(_unwrapped(value, QUOTED), fields.get(name)) for name, value in named.items()}
 
 
+def without_nulls(given: Json, schema: Json) -> Json:
+    """Models and templates give null for a field that is to be left out. One that takes null keeps it."""
+    fields = schema.get("properties", {})
+    nullable = {name for name, it in fields.items() if isinstance(it, dict) and "null" in it.get("type", ())}
+    return {name: value for name, value in given.items() if value is not None or name in nullable}
+
+
 def plain_name(typed: str) -> str:
     """What is left of a name, whichever way it is typed."""
     return typed.casefold().replace("-", "_")

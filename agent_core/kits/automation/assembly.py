@@ -3,7 +3,15 @@
 from collections.abc import Container
 
 from agent_core.automation import errands
-from agent_core.kits.automation import goals, notifications, pulse, reflection, schedules, workflows
+from agent_core.kits.automation import (
+    goals,
+    notifications,
+    pulse,
+    reflection,
+    schedules,
+    workflow_triggers,
+    workflows,
+)
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.skills.protocol import Kit
@@ -21,5 +29,5 @@ def kit_for_all(parts: Parts, taken: Container[str]) -> Kit:
 
 def install(works: Works) -> None:
     works.runner.handle(errands.KIND, errands.Errands(works.turns, works.authority))
-    for family in (notifications, schedules, workflows, goals, pulse, reflection):
+    for family in (notifications, schedules, workflows, workflow_triggers, goals, pulse, reflection):
         family.install(works)
