@@ -23,6 +23,7 @@ from agent_core.store.store import Store
 from agent_core.text import Json, to_json
 
 KIND = "skill_call"
+LANES = "call"
 UNCOLLECTED = "uncollected"
 # How long a result waits for a caller who was told to come back.
 COLLECT_SECS = 600
@@ -74,7 +75,7 @@ class DirectCalls:
         call = Call(principal, principal.name, name, text, None, secrets.token_hex(12), direct=True)
 
         def job(*, asks: bool) -> NewJob:
-            lane = address("call", principal.name, fingerprint(name, arguments) if asks else call.id)
+            lane = address(LANES, principal.name, fingerprint(name, arguments) if asks else call.id)
             payload = {"name": name, "arguments": text, "call_id": call.id}
             flags = {"by_program": True, "asks_its_user": asks_its_user}
             return NewJob(lane, KIND, principal, payload | flags, self._dedupe if asks else None)
@@ -107,6 +108,10 @@ class DirectCalls:
             await self._lanes.forget(job.lane, UNCOLLECTED, twin.job_id)
             return None
         return submission
+
+
+def is_call(receipt: Receipt) -> bool:
+    return receipt.lane.startswith(f"{LANES}:")
 
 
 def fingerprint(name: str, arguments: Json) -> str:

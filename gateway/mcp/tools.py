@@ -195,7 +195,9 @@ class Tools:
 
     async def _run_reply(self, call: _Call, standing: Standing, secs: float, patient: bool = False) -> Reply:
         receipt = standing.receipt
-        if receipt.result and (await self._own_job(call.caller, receipt.job_id)).kind == direct.KIND:
+        if direct.is_call(receipt):
+            if not receipt.result:
+                return self._question(call, standing) or result_of(_data(unfinished(standing)))
             output = await self._direct_calls.collect(call.caller.principal, receipt, receipt.result)
             standing = await self._wait(call, await self._run_in(call, output), secs, patient=patient)
         return self._question(call, standing) or run_result(standing)
