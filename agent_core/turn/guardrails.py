@@ -13,6 +13,7 @@ from agent_core.turn.settings import AgentSettings
 
 REPEATED = "the same call of {name} gave the same result {count} times"
 FAILED = "{name} failed {count} times in a row"
+IN_DOUBT = "the same call of {name} was interrupted earlier, and may have taken effect"
 WARNING = "[Warning: {cause}. Change course, or it will be blocked.]"
 BLOCKED = "This call was blocked, because {cause}. Do something else, or answer with what you have."
 HALTED = "I stopped, because I was getting nowhere: {cause}, and I kept trying it."
@@ -22,8 +23,10 @@ Signature = tuple[str, bytes]
 class Guardrails:
     """It counts steps, in order, so a successor that reads the journal comes to the same counts."""
 
-    def __init__(self, settings: AgentSettings) -> None:
+    def __init__(self, settings: AgentSettings, in_doubt: Sequence[SkillCall] = ()) -> None:
+        """The calls `in_doubt` may have taken effect, and are not to be made again."""
         self._settings = settings
+        self._in_doubt = set(map(_signature, in_doubt))
         self._seen: set[tuple[Signature, str]] = set()
         self._results: dict[Signature, str] = {}
         self._repeats: Counter[Signature] = Counter()
@@ -31,6 +34,8 @@ class Guardrails:
         self._blocked: set[Signature | str] = set()
 
     def objection(self, call: SkillCall) -> str | None:
+        if self._in_doubt and _signature(call) in self._in_doubt:
+            return BLOCKED.format(cause=_say(IN_DOUBT, call, 1))
         found = self._over_limit(call)
         return BLOCKED.format(cause=found[1]) if found else None
 

@@ -14,6 +14,7 @@ from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import Outcome
 from agent_core.lanes.lease import Lease
 from agent_core.turn.commands import done_frame
+from agent_core.turn.past import is_one_off
 from agent_core.turn.replying import group_of, notice
 
 MAX_LISTED = 10
@@ -67,6 +68,8 @@ class Asking:
             verb = order["verb"].lower()
             if verb in ("stop", "cancel"):
                 return await self._stop(order["id"], every=bool(order["all"]))
+            if order["id"] and verb == "status":
+                return wording.standing(await self._goals.find(self._whose, order["id"]))
             if order["id"] or (verb in ("show", "trace") and not order["all"]):
                 return await self._show(order["id"])
             return wording.USAGE if verb == "help" else await self._list()
@@ -78,8 +81,9 @@ class Asking:
     async def _start(self, text: str) -> str:
         job = self._lease.job
         mandate = Mandate.of(replace(self._speaker, name=self._whose), job)
+        session = job.lane if job.payload["streamed"] and not is_one_off(job.payload) else None
         goal, _ = await self._goals.start(
-            mandate, NewGoal(text=text), key=job.id, model=self._lease.claim.model
+            mandate, NewGoal(text=text), key=job.id, model=self._lease.claim.model, session=session
         )
         report = "I will tell you how it ends." if mandate.chat else "/goal show has its progress."
         return f"Started a new goal, {goal.id}. {report} To stop it: /goal stop {goal.id}"

@@ -71,9 +71,13 @@ class Goals:
         *,
         key: str | None = None,
         model: str | None = None,
+        session: str | None = None,
         refusal: LanewayError | None = None,
     ) -> tuple[Goal, bool]:
-        """The goal, and whether it is new. `refusal` is raised unless `key` has started it already."""
+        """The goal, and whether it is new. `refusal` is raised unless `key` has started it already.
+
+        `session` is the lane of a conversation that is no chat, and in which somebody listens.
+        """
         most, principal = self._settings.max_active, mandate.acts_as
         if not most:
             raise Forbidden("The operator has turned goals off.", code="goals_off")
@@ -82,6 +86,7 @@ class Goals:
             "skills": goal.skills,
             "limits": asdict(Limits.of(goal, self._settings)),
             "model": model,
+            "session": session,
         }
         key = key or secrets.token_hex(12)
         lane = beside(_root(principal), seen_name(principal, key))

@@ -14,7 +14,6 @@ from agent_core.automation.goals.staff import Staff
 from agent_core.automation.goals.step import close_rounds
 from agent_core.automation.goals.telling import Telling, span_in_words
 from agent_core.automation.goals.terms import Limits
-from agent_core.chats.people import People
 from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.jobs import Outcome, Parked, Stopped, last_frame_for
@@ -42,15 +41,12 @@ class GoalHandler:
     lanes: Lanes
     approvals: Approvals
     watchers: Watchers
-    people: People
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
         job, progress = lease.job, Progress(lease)
         state, limits = progress.state, Limits(**job.payload["limits"])
         payer = Payer(job.owner, job.id, caps=limits.caps, keep_secs=self.goals.outlasting_secs)
         bill = self.staff.staffing.bill(payer)
-        if "reply" not in job.payload and (chats_of := self.people.chats_of):
-            state.has_chats = bool(await outlast_outage(lambda: chats_of(job.owner)))
         await progress.start_clock(limits.max_secs)
         try:
             await self._pursue_in_time(lease, progress, bill, limits)

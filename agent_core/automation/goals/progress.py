@@ -56,11 +56,10 @@ class State:
     evaluation: str = ""
     # The person's messages: how many were read, their words, and the last one's time and chat.
     heard: int = 0
+    rounds_when_heard: int = 0
     guidance: list[str] = field(default_factory=list)
     spoke_at_ms: int = 0
     spoke_in: Json | None = None
-    # Whether a goal that no chat has set can reach its person in one.
-    has_chats: bool = False
     # The question while it asks, and the outcome once it has an `ending`.
     message: str = ""
     answer_by_ms: int = 0
@@ -81,7 +80,8 @@ class Progress:
     def __init__(self, lease: Lease) -> None:
         self.state = State(**lease.journal.get(STATE, {}))
         self._lease = lease
-        self._claimed = time.monotonic()
+        # Not stored: it lets the account of a failure go by the same clock as the run.
+        self._claimed: float = lease.journal.setdefault("claimed", {"at": time.monotonic()})["at"]
         self._unsaved: dict[str, Json] = {}
 
     @property

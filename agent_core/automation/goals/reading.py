@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from agent_core.safety.untrusted import CLOSE, OPEN
 from agent_core.text import Json, shorten, to_json, well_formed
 
 MAX_REPLY_CHARS = 16_000
@@ -11,7 +12,7 @@ MAX_STEP_CHARS = 500
 # What models call the words of a step when they make it an object.
 STEP_FIELDS = ("description", "task", "action", "step", "text", "title", "name")
 # In the middle of prose, brackets are more likely a citation or a link.
-BARE_LIST = re.compile(r"\s*(```\w*\s*)?\[")
+BARE_LIST = re.compile(r"""(^|:) *\[\s*["'{]""", re.MULTILINE)
 
 
 class Malformed(Exception):
@@ -44,7 +45,7 @@ class Verdict:
 def read_plan(reply: str) -> Plan:
     value = _repaired(reply)
     found = _object_with(value, "steps") or _object_with(value, "plan", "question")
-    if found is None and not BARE_LIST.match(reply):
+    if found is None and not BARE_LIST.search(reply):
         raise Malformed('It holds no JSON object with "steps".')
     listed = found.get("steps", found.get("plan")) if found else value
     steps = [words for step in (listed if isinstance(listed, list) else [listed]) if (words := _step(step))]
@@ -72,9 +73,14 @@ def _repaired(reply: str) -> object:
     from json_repair import loads
 
     try:
-        return loads(reply[:MAX_REPLY_CHARS])
+        return loads(_without_echo(reply[:MAX_REPLY_CHARS]))
     except (ValueError, RecursionError):
         return None
+
+
+def _without_echo(reply: str) -> str:
+    """A small model may begin by repeating the notes. JSON that a page put there is not its answer."""
+    return reply.partition(CLOSE)[2] if OPEN in reply.partition("{")[0] else reply
 
 
 def _object_with(value: object, *names: str, depth: int = 3) -> Json | None:

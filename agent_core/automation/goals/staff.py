@@ -10,6 +10,7 @@ from agent_core.automation.goals.desk import Desk
 from agent_core.automation.goals.loop import Loop
 from agent_core.automation.goals.progress import Progress
 from agent_core.automation.goals.settings import GoalSettings
+from agent_core.automation.goals.step import calls_in_doubt
 from agent_core.automation.goals.terms import Limits
 from agent_core.identity.principals import Principal
 from agent_core.lanes.lease import Lease
@@ -66,6 +67,6 @@ class Staff:
             self.redact,
             staffing.budget.call_secs,
         )
-        guardrails = Guardrails(self.agent_settings)
+        guardrails = Guardrails(self.agent_settings, calls_in_doubt(lease, progress))
         calls = SkillCalls(lease, acting, self.toolbox, self.asker, guardrails, self.redact)
         return Loop(desk, calls, Limits(**payload["limits"]), self.settings)

@@ -23,14 +23,27 @@ MAX_CALLS_A_ROUND = 16
 MAX_TRACED_CHARS = 200
 MAX_REPORTED_CHARS = 1000
 LEAST_RESULT_BYTES = 200
+# Said of an external call that a crash or a timeout cut off.
+IN_DOUBT = "outcome is unknown"
 Round = tuple[int, ModelStep, list[Output | None]]
 
 
-def rounds_of(lease: Lease, progress: Progress) -> Iterator[Round]:
-    for number in range(progress.state.first_round, progress.state.rounds):
+def rounds_of(lease: Lease, progress: Progress, since: int | None = None) -> Iterator[Round]:
+    """Those of the step at hand, unless `since` names an earlier one."""
+    for number in range(progress.state.first_round if since is None else since, progress.state.rounds):
         step = journalled_step(lease, number)
         assert step
         yield number, step, [journalled_output(lease, f"{number}-{at}") for at in range(len(step["calls"]))]
+
+
+def calls_in_doubt(lease: Lease, progress: Progress) -> list[SkillCall]:
+    """Nobody watches a goal, so only the person's next message lets it make one of these again."""
+    return [
+        call
+        for _, step, outputs in rounds_of(lease, progress, progress.state.rounds_when_heard)
+        for call, output in zip(step["calls"], outputs, strict=True)
+        if output and output["failed"] and IN_DOUBT in output["text"]
+    ]
 
 
 def close_rounds(lease: Lease, progress: Progress, redact: Redactor) -> list[str]:

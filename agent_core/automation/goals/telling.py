@@ -5,11 +5,12 @@ from dataclasses import replace
 from agent_core.automation.goals.progress import NUMBER, GoalStatus, Progress
 from agent_core.automation.goals.record import id_of
 from agent_core.automation.mandate import Mandate
-from agent_core.automation.notifications.jobs import notification
+from agent_core.chats.notifications import notification
 from agent_core.chats.replies import Reply
 from agent_core.lanes.jobs import Dedupe, NewJob
 from agent_core.lanes.lease import Lease
 from agent_core.lanes.settings import DAY_SECS
+from agent_core.turn.chat import KIND as TURN
 
 HEADINGS = {
     GoalStatus.DONE: "is done",
@@ -30,6 +31,7 @@ class Telling:
     def __init__(self, lease: Lease, progress: Progress, reply_window_secs: float) -> None:
         self._id = id_of(lease.journal[NUMBER]["number"])
         self._mandate = Mandate.in_job(lease.job)
+        self._session = lease.job.payload["session"]
         self._job_id = lease.job.id
         self._accepted_at_ms = lease.job.accepted_at_ms
         self._progress = progress
@@ -47,6 +49,16 @@ class Telling:
         return self._jobs(f"Goal {self._id} {HEADINGS[ending]}.\n\n{text}{more}", once)
 
     def _jobs(self, text: str, once: Dedupe) -> list[NewJob]:
+        if not self._session:
+            return [self._for_a_chat(text, once)]
+        # A WebSocket shows only the frames of its own conversation.
+        asking = {"text": f"/goal status {self._id}", "streamed": False}
+        return [
+            NewJob(self._session, TURN, self._mandate.job_owner, asking, once),
+            self._for_a_chat(text, once),
+        ]
+
+    def _for_a_chat(self, text: str, once: Dedupe) -> NewJob:
         """Soon after the person's own words they are still there, waiting for this. Later they may sleep."""
         state, mandate = self._progress.state, self._mandate
         chat = state.spoke_in if state.heard else mandate.source.get("reply")
@@ -54,7 +66,13 @@ class Telling:
             chat
             and self._progress.now_ms - (state.spoke_at_ms or self._accepted_at_ms) < self._reply_window_ms
         ):
-            return [replace(Reply.parse(chat), text=text, literal=False).job(mandate.job_owner, once)]
-        if not (mandate.chat or state.has_chats):
-            return []
-        return [notification(mandate.acts_as, text, to=mandate.chat, literal=False, dedupe=once)]
+            return replace(Reply.parse(chat), text=text, literal=False).job(mandate.job_owner, once)
+        return notification(
+            mandate.acts_as,
+            text,
+            by=mandate.owner,
+            to=mandate.chat,
+            optional=not mandate.chat,
+            literal=False,
+            dedupe=once,
+        )

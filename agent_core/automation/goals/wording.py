@@ -23,6 +23,12 @@ def headline(goal: Goal) -> str:
     return f"{line}\n  It asks: {shown.question}" if shown.question else line
 
 
+def standing(goal: Goal) -> str:
+    shown = goal.summary()
+    how = f"Reply with /goal answer {goal.id} and your answer." if shown.question else None
+    return "\n\n".join(filter(None, [headline(goal), shown.outcome, how]))
+
+
 def account(goal: Goal, spent: Spent, most_events: int | None = None) -> str:
     """With `most_events`, the latest of them."""
     shown, limits, events = goal.summary(), goal.job.payload["limits"], goal.trace

@@ -38,8 +38,6 @@ def install(works: Works) -> None:
         settings.agent,
         settings.goals,
     )
-    handler = GoalHandler(
-        goals, staff, services.lanes, Approvals(services.shards), works.watchers, services.people
-    )
+    handler = GoalHandler(goals, staff, services.lanes, Approvals(services.shards), works.watchers)
     works.runner.handle(KIND, handler, timed=False)
     works.commands.added[Command.GOAL] = GoalCommand(goals)

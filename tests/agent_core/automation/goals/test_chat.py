@@ -1,9 +1,13 @@
 """/goal."""
 
+import time
+
 import pytest
 
-from tests.agent_core.automation.goals.scripting import finish, plan
+from tests.agent_core.automation.goals.scripting import decide, finish, plan
 from tests.standins.openai_server import Pause, after, say
+from tests.standins.telegram_server import TelegramServer
+from tests.support.platforms import Telegram
 from tests.support.waiting import until
 
 ASKS = say('{"question": "Which colour?"}')
@@ -13,6 +17,7 @@ def sees(phone, words):
     return until(lambda: next((each.text for each in phone.shown() if words in each.text), None))
 
 
+@pytest.mark.slow
 def test_a_goal_asks_and_reports_in_its_chat_and_does_not_block_it(goal_site, mind):
     phone, pause = goal_site.telegram.phone(goal_site.replicas[0]), Pause()
     text = mind.script(after(pause, ASKS), *finish("It is **blue**."))
@@ -26,6 +31,18 @@ def test_a_goal_asks_and_reports_in_its_chat_and_does_not_block_it(goal_site, mi
     assert "Blue,\nplease" in mind.prompts(text)[1]
     phone.say("/goal show")
     assert "question: Which colour?" in sees(phone, "Steps: 1 of 12. Model calls: 4 of 60.")
+
+
+def test_a_websocket_is_told_the_question_and_the_outcome(ada, mind):
+    def until_told(words):
+        while words not in socket.read_until("done")[-1]["full_response"]:
+            pass
+
+    with ada.socket() as socket:
+        socket.send(content=f"/goal {mind.script(ASKS, *finish('It is blue.'))}")
+        until_told("Which colour?")
+        socket.send(content="/goal answer blue")
+        until_told("It is blue.")
 
 
 @pytest.mark.parametrize(
@@ -71,18 +88,49 @@ def test_with_several_goals_an_order_must_say_which(ada, mind):
     pause.release()
 
 
+@pytest.mark.slow
 def test_in_a_group_only_the_asker_or_an_owner_has_a_say(goal_site, mind):
     telegram, replica = goal_site.telegram, goal_site.replicas[0]
     group, private = telegram.group(replica), telegram.phone(replica)
     asker, other, owner = private.makes.user, telegram.user(), telegram.user("owner")
-    private.say(f"/goal {mind.script(*finish(), text='a private matter')}")
-    group.say(f"/goal {mind.script(ASKS, say('{question: Why?}'))}", sender=asker)
+    private.ask(f"/goal {mind.script(*finish())}")
+    text = mind.script(ASKS, ASKS)
+    group.say(f"/goal {text}", sender=asker)
     sees(group, "Which colour?")
-    sees(group, "Started")
-    for order in ("answer red", "steer g1 red", "stop", "stop all"):
-        assert group.ask(f"/goal {order}", sender=other).startswith("Only the person who set that goal")
-    assert "private" not in group.ask("/goal", sender=asker)
+    for order in ("answer crimson", "steer g1 crimson", "stop", "stop all"):
+        group.say(f"/goal {order}", sender=other)
+    sees(group, "Only the person who set that goal")
     group.say("/goal answer blue", sender=asker)
-    sees(group, "Why?")
+    [prompt] = until(lambda: mind.prompts(text)[1:])
+    assert ("blue" in prompt, "crimson" in prompt) == (True, False)
+
     group.say("/goal stop", sender=owner)
-    sees(group, "Stopped goal g1.")
+
+    def listed():
+        return [
+            (each["text"], each["status"])
+            for each in goal_site.cli("goal", "list", "--principal", group.identity)
+        ]
+
+    until(lambda: listed() == [(text, "stopped")])
+
+
+@pytest.mark.slow
+def test_quiet_hours_hold_a_late_outcome_but_not_a_prompt_question(deploy, mind):
+    with TelegramServer() as server:
+        telegram, pause = Telegram(server), Pause()
+        site = deploy(telegram.settings() | {"goals.reply_window_secs": 5}, model=mind)
+        phone = telegram.phone(site.start())
+        phone.ask("/dnd indefinite")
+        phone.say(
+            f"/goal {mind.script(ASKS, plan('Go.'), say('Gone.'), after(pause, decide('done', 'Late.')))}"
+        )
+        sees(phone, "Which colour?")
+        phone.say("/goal answer blue")
+        pause.reached()
+        time.sleep(5)
+        pause.release()
+        until(lambda: site.redis.client.keys("*:queue:notify:*/held"))
+        assert not [each for each in phone.shown() if "Late." in each.text]
+        phone.say("/dnd clear")
+        sees(phone, "Late.")

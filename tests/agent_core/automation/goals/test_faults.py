@@ -21,6 +21,7 @@ def test_a_kill_repeats_no_external_skill_and_resets_no_limit(deploy, mind):
             say("Billed."),
             decide("continue"),
             call(("send_invoice", {"customer": "bob", "after": "never"})),
+            call(("send_invoice", {"after": "never", "customer": "bob"})),
             say("Unsure."),
             decide("stuck", "Check on Bob."),
         ),
@@ -38,6 +39,7 @@ def test_a_kill_repeats_no_external_skill_and_resets_no_limit(deploy, mind):
     shown = billing.reaches("stuck")
     assert site.ledger() == ["invoice ann", "invoice bob"]
     assert traced(shown, "skill")[1].endswith("interrupted, and may have taken effect")
+    assert "This call was blocked" in traced(shown, "skill")[2]
     assert "may have taken effect" in mind.prompts(billing.text)[-1]
     counted.reaches("limited")
     assert len(mind.bodies[counted.text]) == 3

@@ -241,11 +241,15 @@ def test_an_ended_goal_leaves_only_keys_that_expire(goal_site, ada, mind):
     keys = [*redis.keys(f"*{job}*"), *redis.keys(f"*:goal*{ada.name}*")]
     assert min(map(redis.ttl, keys)) > 0
     assert redis.ttl(*redis.keys(f"*:job:{job}")) > 29 * 86_400
-    assert not [
-        key
-        for key in redis.keys("*:job:*")
-        if redis.hmget(key, "owner", "kind") == [ada.name, "notification"]
-    ]
+
+
+@pytest.mark.slow
+def test_an_erasure_takes_a_principals_goals_with_it(goal_site, ada, mind):
+    goals = [Goal(ada, mind.script(*steps)) for steps in (finish(), [say('{"question": "Why?"}')])]
+    jobs = [goal.reaches("done", "asking")["turn_id"] for goal in goals]
+    goal_site.cli("principals", "erase", ada.name, "--yes")
+    left = [key for name in (ada.name, *jobs) for key in goal_site.redis.client.keys(f"*{name}*")]
+    assert [key for key in left if ":spent:turn:" not in key] == []
 
 
 @pytest.mark.slow
