@@ -1,5 +1,6 @@
 """What is sent to people who did not just ask for it, and when."""
 
+import hmac
 import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -8,7 +9,7 @@ import pytest
 
 from tests.standins.openai_server import call
 from tests.support.mcp_client import call_tool
-from tests.support.platforms import dead_letter, wait_until_idle
+from tests.support.platforms import Phone, dead_letter, wait_until_idle
 from tests.support.waiting import until
 
 
@@ -212,3 +213,84 @@ def test_a_groups_quiet_hours_are_its_own(site, ada, telegram):
     ada.ask("/timezone Lisbon")
     assert "(UTC)" in group.ask("/dnd 2h", sender=ada.makes.user)
     assert ada.ask("/dnd").startswith("Do not disturb is off.")
+
+
+@pytest.fixture
+def strict_site(deploy, own_whatsapp):
+    limits = {"notifications.max_per_hour": 5, "notifications.max_held": 3, "lanes.lease_secs": 1}
+    limits |= {"lanes.max_queued_per_principal": 3, "lanes.max_queued_total": 3, "lanes.retention_secs": 1}
+    site = deploy(own_whatsapp.settings(delivery_ttl_secs=2) | limits | {"gateway.metrics_public": True})
+    site.start()
+    return site
+
+
+@pytest.mark.slow
+def test_held_messages_outlast_replicas_and_retention_and_at_the_cap_none_is_lost(strict_site, own_whatsapp):
+    site, [replica] = strict_site, strict_site.replicas
+    person = site.user(replica, "member")
+    chat = link(own_whatsapp.phone(replica), person)
+    person.ask("/dnd indefinite")
+    for count, text in enumerate(("one", "two", "three"), 1):
+        post(person, text, key=text).raise_for_status()
+        wait_until_held(person, count)
+    refused = post(person, "four")
+    assert (refused.status_code, refused.json()["code"]) == (429, "too_many_held")
+    assert post(person, "three", key="three").json()["idempotent"]
+    reminder = {"when": "in 2 seconds", "text": "a reminder"}
+    person.request("POST", "/v1/schedules", json=reminder).raise_for_status()
+    letter = dead_letter(site, person.name)
+    assert letter["code"] == "too_many_held"
+
+    replica.kill()
+    person = person.on(replica := site.start())
+    assert person.send("There is room for this") and person.ask("and for this")
+    assert (replica.metric("queue_depth"), replica.metric("oldest_queued_seconds")) == (0, 0)
+    person.ask("/dnd clear")
+    *released, told = chat.sees(5)[1:]
+    assert (released, "so 1 more could not be held" in told) == (["one", "two", "three"], True)
+    assert replica.metric("queue_wait_seconds_count") == replica.metric("queue_wait_seconds_bucket", le="1.0")
+    site.cli("dead-letters", "retry", letter["id"])
+    assert chat.sees(6)[5] == "a reminder"
+
+    # Neither the refusal nor the repeat has counted.
+    for count in (7, 8):
+        notify(person, "more"), chat.sees(count)
+    refused = post(person, "too many")
+    assert (refused.status_code, refused.json()["code"]) == (429, "rate_limited")
+    assert 0 < int(refused.headers["Retry-After"]) <= 3600
+
+
+@pytest.mark.slow
+def test_a_reply_does_not_wait_for_all_that_is_released(site, person, ada):
+    link(ada, person)
+    person.ask("/dnd indefinite")
+    notify(person, *map(str, range(9)))
+    wait_until_held(person, 9)
+    person.ask("/dnd clear")
+    ada.sees(3)
+    ada.say("/timezone")
+    *texts, last = ada.sees(11)[1:]
+    assert ([text for text in texts if text.isdigit()], last) == (list(map(str, range(8))), "8")
+
+
+@pytest.mark.slow
+def test_what_a_hook_or_an_operator_sends_to_a_chat_waits_for_that_chats_hours(deploy, own_telegram):
+    bot = own_telegram
+    her, group = bot.user(), bot.server.group()
+    hook = {"scheme": "hmac-sha256", "secret": "hook-secret", "prompt": "Alert", "deliver_to": f"telegram:{her['id']}"}
+    settings = {f"hooks.alerts.{key}": value for key, value in hook.items()}
+    site = deploy(bot.settings() | settings | {"gateway.public_url": "https://bot.example"})
+    person = site.user(replica := site.start())
+    phone = link(Phone(bot, replica, bot.server.private(her), her["id"], None), site.user(replica))
+    room = Phone(bot, replica, group, group.id, None)
+    phone.ask("/dnd on"), room.ask("/dnd on", sender=her)
+
+    signature = hmac.new(b"hook-secret", b"{}", "sha256").hexdigest()
+    replica.http.post("/hooks/alerts", content=b"{}", headers={"X-Signature": signature}).raise_for_status()
+    reminder = {"when": "in 1 second", "text": "Stand-up", "to": f"telegram:{group.id}"}
+    person.request("POST", "/v1/schedules", json=reminder).raise_for_status()
+    until(lambda: len(site.redis.client.keys("*:queue:*/held")) == 2)
+    assert (len(phone.shown()), len(room.shown())) == (2, 1)
+    phone.say("/dnd off"), room.say("/dnd off", sender=her)
+    assert "echo: Alert" in str(phone.sees(4)[2:])
+    assert "Stand-up" in room.sees(3)
