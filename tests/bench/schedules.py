@@ -29,7 +29,10 @@ def timers(rig):
         for each, start in zip((loaded, empty), began, strict=True)
     )
     yield Figure(
-        "10,000 idle schedules, CPU with Redis beyond that with none", ours - floor, "% of a core", 0.2
+        "10,000 idle schedules, CPU with Redis beyond that with none",
+        round(ours - floor, 3) + 0.0,
+        "% of a core",
+        0.2,
     )
     yield Figure("  with none", floor, "% of a core")
     yield Figure("  Redis's memory", (redis.client.info()["used_memory"] - before) / count, "bytes each")

@@ -7,10 +7,10 @@ from functools import partial
 import structlog
 
 from agent_core.automation.authority import Authority
-from agent_core.automation.notifications.jobs import notification
 from agent_core.automation.schedules.actions import Action, Result, Run, check_destination
 from agent_core.automation.schedules.schedule import Plan, RunStatus
 from agent_core.automation.schedules.timers import Timers, kind_for
+from agent_core.chats.notifications import notification
 from agent_core.chats.people import People
 from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal, Role
@@ -25,8 +25,6 @@ from agent_core.text import Json, shorten
 ENDING = kind_for("ending")
 RIGHTS_ENDED = "not_admitted"
 MAX_NOTE_CHARS = 500
-PAUSED = 'I have paused the schedule "{name}" ({id}), since {runs} failed. {cause} Ask me to resume it.'
-FAILED = 'The schedule "{name}" ({id}) has failed. {cause}'
 log = structlog.get_logger()
 
 
@@ -67,14 +65,23 @@ class Endings:
             log.warning("schedule_paused", schedule=plan.id, failures=paused_after, code=code)
 
         once = Dedupe(address(plan.id, str(due_ms), job_id if payload["by_hand"] else ""), None, DAY_SECS)
-        tell = partial(notification, plan.principal, to=plan.chat, optional=True, dedupe=once)
+        tell = partial(
+            notification,
+            plan.principal,
+            to=plan.chat,
+            # The config names a hook's chat.
+            anywhere="hook" in plan.mandate.source,
+            by=plan.mandate.owner,
+            optional=True,
+            dedupe=once,
+        )
         then = []
         if result and result.text.strip():
             then = [tell(result.text, destination=plan.to, literal=result.literal)]
-        elif status == "failed" and not rights_ended and (paused_after or not plan.timing.repeats):
-            runs = "its last run" if paused_after == 1 else f"{paused_after} runs in a row"
-            wording = PAUSED if paused_after else FAILED
-            then = [tell(wording.format(name=plan.name, id=plan.id, runs=runs, cause=note))]
+        elif status == "failed" and (paused_after or not plan.timing.repeats):
+            # A notification reaches only chats that are still admitted, but a group is not checked.
+            if not (rights_ended and plan.chat and plan.chat.group):
+                then = [tell(_notice(plan, paused_after, note, rights_ended=rights_ended))]
         # The history has a failure. As a dead letter it would be retried long after its time.
         text = self._redact(result.text) if result and result.text else note
         return Outcome({"type": "done", "full_response": text, "run_status": status}, then=then)
@@ -123,6 +130,17 @@ class RunHandler:
             raise Forbidden(f"Only an owner may send to {plan.to}.")
         check_destination(self.people, plan.to)
         return await self.action(Run(lease, acting, plan, payload["due_ms"], self.children))
+
+
+def _notice(plan: Plan, paused_after: int, cause: str, *, rights_ended: bool) -> str:
+    which = f'schedule "{plan.name}" ({plan.id})'
+    if rights_ended:
+        why = "the account that set it up has since been linked, unlinked or shut out"
+        return f"The {which} has stopped: {why}. Set it up again if you still want it."
+    if not paused_after:
+        return f"The {which} has failed. {cause}"
+    runs = "its last run" if paused_after == 1 else f"{paused_after} runs in a row"
+    return f"I have paused the {which}, since {runs} failed. {cause} Ask me to resume it."
 
 
 def _started_ms(lease: Lease) -> int:

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, Literal
 
 from agent_core.automation.mandate import Mandate
-from agent_core.automation.notifications.jobs import lane_of
 from agent_core.automation.schedules.timing import Timing
 from agent_core.chats.addresses import ChatAddress
+from agent_core.chats.notifications import lane_of
 from agent_core.lanes.shards import beside
 from agent_core.store.keys import address
 from agent_core.text import Json

@@ -187,3 +187,16 @@ def test_a_schedule_starts_a_workflow_with_its_input(deploy, tmp_path, planner_o
     assert (run["status"], run["note"]) == ("done", "echo: Greet Bo")
     site.user(replica, "member", ann.name)
     assert ann.run_to_its_end(made)["last_run"]["status"] == "failed"
+
+
+def test_schedules_work_on_cluster_and_go_with_an_erased_principal(deploy, tmp_path, planner_of):
+    with redis_server.one_node_cluster(tmp_path / "cluster") as cluster:
+        site = deploy(QUICK, redis_url=cluster.url)
+        ann = planner_of(site.user(site.start()))
+        ticking, _ = ann.add("every 1s", task="A secret task"), ann.add(LATER, text="A secret text")
+        assert ann.history(ticking)[0]["status"] == "done"
+        assert len(site.cli("cron", "list")) == 2
+        site.cli("principals", "erase", ann.name, "--yes")
+        assert site.cli("cron", "list") == []
+        assert not cluster.client.keys(f"*{ann.name}*schedule*")
+        site.replicas[0].kill()

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import datetime
 
 import pytest
@@ -221,6 +222,14 @@ def test_a_groups_schedule_is_its_makers_to_change_and_private_ones_stay_private
     )
     assert "Retro" in listed
     assert ["Only the person who made" in refusal for refusal in refusals] == [True, True]
+
+
+def test_a_reminder_does_not_vanish_unsaid_when_its_account_is_linked(site, telegram, member, model):
+    phone = telegram.phone(site.replicas[0])
+    made = json.loads(through_the_agent(model, phone.ask, "cron_create", when=LATER, text="Before the link"))
+    phone.ask(re.search(r"/link \S+", member.user.ask("/link"))[0].rstrip("."))
+    site.cli("cron", "run", made["id"])
+    assert "Set it up again" in phone.sees(3)[2]
 
 
 def test_a_members_mcp_client_has_the_four_skills(member):
