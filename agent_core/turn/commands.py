@@ -55,7 +55,7 @@ MEANINGS = {
     Command.QUEUE: "choose what your messages do while a turn is running.",
     Command.RUN: "list the workflows. Add a name and its input to run one.",
     Command.GOAL: "have the agent work towards a goal by itself. Alone, it shows how yours are going.",
-    Command.PULSE: "show your checklist's last check. Add `on` or `off`.",
+    Command.PULSE: "show your checklist's last check. Add `on`, `off` or `run`.",
     Command.DND: "hold reminders and notifications back for a while. Add `set 22:00-07:00`, say.",
     Command.TIMEZONE: "show your time zone. Add a name such as Europe/Berlin to change it.",
     Command.LINK: "share your notes and rights with your other chat accounts.",
