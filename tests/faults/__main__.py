@@ -50,6 +50,7 @@ def report(record, verdict):
     print(f"\nMessages: {len(messages)} ({_listed(transports)})")
     print(f"Copies and retries: {sum(message.copies - 1 for message in messages)}")
     print(f"Model calls: {len(record.calls)}; side effects: {len(record.charges)}")
+    print(f"Scheduled runs: {len(record.runs)}; their external steps: {len(record.stamps)}")
     print(f"Socket reconnections: {record.reconnections}")
     print(f"Faults: {len(record.faults)} ({_listed(Counter(fault.kind for fault in record.faults))})")
     print(f"Faults that hit work in flight: {sum(bool(fault.caught) for fault in record.faults)}")

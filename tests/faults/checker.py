@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from tests.faults.background_checks import each_instant_ran_once, no_step_twice
 from tests.faults.evidence import Evidence
 from tests.faults.faults import TAKEOVERS
 from tests.faults.record import ANSWER, FAILURE_NOTICE, HISTORY_TURNS, MESSAGE, TRANSPORTS, grouped
@@ -28,6 +29,7 @@ def check(record):
         "answered": (_each_message_ended, _dead_letters_match, _sockets_missed_nothing, _no_surprises),
         "in order": (_turns_saw_their_past, _chats_read_in_order),
         "once": (_one_turn_each, _no_model_call_wasted, _no_effect_twice, _no_reply_twice),
+        "scheduled once": (each_instant_ran_once, no_step_twice),
         "apart": (_nobody_saw_anothers_text,),
         "exercised": (_faults_hit_work, _traffic_was_varied),
     }
@@ -237,7 +239,7 @@ def _faults_hit_work(evidence):
             yield f"no {kind} hit work in flight"
         elif kind in TAKEOVERS and kind not in takeovers:
             yield f"no {kind} led to a takeover"
-    for spot in ("model", "skill", "send"):
+    for spot in ("model", "skill", "send", "step"):
         if not any(spot in fault.caught for fault in record.faults):
             yield f"no fault struck during a {spot}"
 

@@ -154,7 +154,8 @@ class Faults:
     async def _catch_work(self, fault, nodes):
         """The model's call comes last, since it is the first to time out."""
         names = tuple(node.name for node in nodes)
-        for spot, secs in (("send", RARE_CATCH_SECS), ("skill", RARE_CATCH_SECS), ("model", WAIT_SECS)):
+        waits = {"step": WAIT_SECS, "send": RARE_CATCH_SECS, "skill": RARE_CATCH_SECS, "model": WAIT_SECS}
+        for spot, secs in waits.items():
             if text := await self._snares.catch(spot, names, secs):
                 fault.caught[spot] = text
         fault.began = time.monotonic()

@@ -19,6 +19,8 @@ SETTINGS = {
     "providers.main.max_retries": MODEL_TRIES - 1,
     "providers.main.stall_timeout_secs": STALL_SECS,
     "autonomy.max_actions_per_hour": 10**6,
+    "schedules.min_interval_secs": 1,
+    "schedules.history": 100,
     "gateway.webhook_wait_secs": WEBHOOK_WAIT_SECS,
 }
 

@@ -7,6 +7,7 @@ LEASE_SECS = 2
 MODEL_TRIES = 3
 HISTORY_TURNS = 12
 TRANSPORTS = ("sync", "async", "socket", "telegram")
+STEPS = ("first", "second")
 
 # Every text names its conversation and message, and every answer the model call that wrote it.
 MESSAGE = re.compile(r"(?P<conversation>\w+-\w+)-m\d+")
@@ -79,6 +80,27 @@ class Charge:
     began: float
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """One side effect of a workflow's step."""
+
+    node: str
+    run: str
+    step: str
+    began: float
+
+
+@dataclass(frozen=True)
+class ScheduledRun:
+    """An entry of a schedule's history. `due` is in seconds since 1970; `branches` are by step."""
+
+    schedule: str
+    due: int
+    status: str
+    id: str | None = None
+    branches: tuple = ()
+
+
 @dataclass
 class Send:
     """A Telegram message or edit that took effect. If `dropped`, its sender got no answer."""
@@ -112,6 +134,10 @@ class Record:
     calls: list = field(default_factory=list)
     charges: list = field(default_factory=list)
     sends: list = field(default_factory=list)
+    stamps: list = field(default_factory=list)
+    runs: set = field(default_factory=set)
+    watched_until: float = float("inf")  # each run that began before is in `runs`
+    schedules_behind: set = field(default_factory=set)
     frames: dict = field(default_factory=dict)
     reconnections: int = 0
     pries: list = field(default_factory=list)  # the status of each look at another principal's turn
@@ -122,10 +148,10 @@ class Record:
     def as_lines(self):
         """For finding out why a check failed: search it for the message's text."""
         timeline = sorted(
-            [*self.faults, *self.calls, *self.charges, *self.sends], key=lambda each: each.began
+            [*self.faults, *self.calls, *self.charges, *self.sends, *self.stamps], key=lambda each: each.began
         )
         messages = [f"{text}: {message}" for text, message in self.messages.items()]
-        return "".join(f"{each}\n" for each in [*timeline, *messages, *self.dead_letters])
+        return "".join(f"{each}\n" for each in [*timeline, *messages, *self.runs, *self.dead_letters])
 
 
 def grouped(items, key):

@@ -84,6 +84,28 @@ def resend_twice(record):
     record.sends += [replace(dropped, message_id=-number) for number in (1, 2)]
 
 
+def middle_run(record):
+    whole = (run for run in record.runs if {branch for _, branch in run.branches} == {"ok"})
+    return sorted(whole, key=lambda run: run.due)[len(record.runs) // 2]
+
+
+def skip_an_instant(record):
+    record.runs.remove(middle_run(record))
+
+
+def run_an_instant_twice(record):
+    record.runs.add(replace(middle_run(record), id=None, branches=()))
+
+
+def repeat_a_step(record):
+    record.stamps.append(record.stamps[0])
+
+
+def leave_out_a_step(record):
+    run = middle_run(record)
+    record.stamps = [stamp for stamp in record.stamps if stamp.run != run.id]
+
+
 def show_the_model_anothers_text(record):
     last_call(record).conversations.add("someone-else")
 
@@ -115,6 +137,10 @@ def send_nothing(record):
         (charge_nothing, "once"),
         (resend_without_a_doubt, "once"),
         (resend_twice, "once"),
+        (skip_an_instant, "scheduled once"),
+        (run_an_instant_twice, "scheduled once"),
+        (repeat_a_step, "scheduled once"),
+        (leave_out_a_step, "scheduled once"),
         (show_the_model_anothers_text, "apart"),
         (reply_in_another_chat, "apart"),
         (strike_an_idle_replica, "exercised"),

@@ -4,6 +4,7 @@ import asyncio
 
 import aiohttp
 
+from tests.faults.background import Clockwork, add_workflow
 from tests.faults.clients import SocketClient, TelegramClient, WebhookClient
 from tests.faults.record import Conversation
 from tests.standins import telegram_updates
@@ -23,8 +24,8 @@ class Traffic:
         self.faults_are_over = False
         self._plan = plan
         self._clients = []
-        for principal in PRINCIPALS:
-            token = fleet.site.user(None, name=principal).token
+        tokens = {principal: fleet.site.user(None, name=principal).token for principal in PRINCIPALS}
+        for principal, token in tokens.items():
             for transport, client in CLIENTS.items():
                 # All principals use the same session names, which must not bring them together.
                 for session in (f"{transport}{number}" for number in range(SESSIONS_EACH)):
@@ -35,6 +36,10 @@ class Traffic:
             chat = telegram.private(telegram_updates.user(id=number))
             self._clients.append(TelegramClient(self, conversation, chat))
         self.think_secs = len(self._clients) / plan.messages_per_sec
+        add_workflow(fleet.site)
+        for principal in PRINCIPALS:
+            conversation = Conversation(f"{principal}-clock", principal, "schedule", "")
+            self._clients.append(Clockwork(self, conversation, tokens[principal]))
 
     def goes_on(self):
         return not self.faults_are_over or len(self.record.messages) < self._plan.messages

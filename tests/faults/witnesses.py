@@ -8,7 +8,7 @@ import threading
 import time
 from contextlib import suppress
 
-from tests.faults.record import ANSWER, MESSAGE, Charge, ModelCall, Send
+from tests.faults.record import ANSWER, MESSAGE, Charge, ModelCall, Send, Stamp
 from tests.standins import openai_server as openai
 from tests.standins.telegram_server import TelegramServer
 
@@ -122,10 +122,17 @@ class _Teller(socketserver.StreamRequestHandler):
     def handle(self):
         with suppress(ConnectionError):
             if line := self.rfile.readline():
-                charge = Charge(**json.loads(line), began=time.monotonic())
-                self.server.record.charges.append(charge)
-                self.server.snares.pass_by("skill", charge.node, charge.text)
+                self._book(json.loads(line) | {"began": time.monotonic()})
                 self.wfile.write(f"{CHARGED}\n".encode())
+
+    def _book(self, fields):
+        record, snares = self.server.record, self.server.snares
+        if "step" in fields:
+            record.stamps.append(Stamp(**fields))
+            snares.pass_by("step", fields["node"], fields["run"])
+        else:
+            record.charges.append(Charge(**fields))
+            snares.pass_by("skill", fields["node"], fields["text"])
 
 
 class Bank(socketserver.ThreadingTCPServer):

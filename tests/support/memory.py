@@ -1,6 +1,7 @@
 """A user's memory, by the MCP tools and by what the model is sent."""
 
 from tests.support.mcp_client import rpc
+from tests.support.platforms import busy_lanes
 from tests.support.waiting import until
 
 
@@ -29,4 +30,4 @@ def recalled(model):
 
 def settle(site):
     """Waits until no job is left in any lane."""
-    until(lambda: not site.redis.client.keys("lw:{shard*}:queue:*"), 60)
+    until(lambda: not busy_lanes(site), 60)

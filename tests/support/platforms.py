@@ -115,9 +115,15 @@ class WhatsApp:
         )
 
 
+def busy_lanes(site):
+    """A schedule's timer stays in its lane for good."""
+    queues = site.redis.client.keys("lw:{shard*}:queue:*")
+    return [key for key in queues if not key.rpartition("/")[2].startswith("schedule:")]
+
+
 def wait_until_idle(site):
     """No turn or delivery is queued or running, so whatever has not been said by now never will be."""
-    until(lambda: not site.redis.client.keys("*:queue:*"))
+    until(lambda: not busy_lanes(site))
 
 
 def dead_letter(site, principal):
