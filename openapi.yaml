@@ -1641,6 +1641,1510 @@ paths:
               required: true
               schema:
                 type: integer
+  /v1/schedules:
+    get:
+      operationId: list_schedules
+      summary: List your schedules.
+      security:
+      - token: []
+      responses:
+        '200':
+          description: The oldest come first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScheduleList'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: create_schedule
+      summary: Make a schedule.
+      security:
+      - token: []
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: A repeat gets the first schedule, as it stands.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSchedule'
+      responses:
+        '201':
+          description: The schedule, with its next runs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredSchedule'
+        '400':
+          description: The body is not valid, or its time has passed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The workflow is unknown, or not yours to run.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: You have as many schedules as are allowed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is too large.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: The message quota is spent.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/schedules/{id}:
+    get:
+      operationId: get_schedule
+      summary: Look at a schedule and its past runs.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The schedule's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The schedule.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScheduleWithHistory'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, removed or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    patch:
+      operationId: change_schedule
+      summary: Change, pause or resume a schedule. What is left out stays.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The schedule's id.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScheduleChange'
+      responses:
+        '200':
+          description: The schedule, with its next runs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredSchedule'
+        '400':
+          description: The body is not valid, or its time has passed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, removed or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Other changes kept coming in between.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is too large.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: The message quota is spent.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: delete_schedule
+      summary: Remove a schedule with its history, and stop its runs.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The schedule's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: It is gone.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RemovedSchedule'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, removed or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/schedules/{id}/runs:
+    post:
+      operationId: run_schedule
+      summary: Run a schedule now, even a paused one.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The schedule's id.
+        required: true
+        schema:
+          type: string
+      responses:
+        '202':
+          description: The run is stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StartedRun'
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, removed or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: An earlier run has yet to end, and the schedule skips overlapping runs.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: The message quota is spent.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/workflows:
+    get:
+      operationId: list_workflows
+      summary: List the workflows that the caller may run.
+      security:
+      - token: []
+      responses:
+        '200':
+          description: By name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WorkflowList'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/workflows/{name}:
+    get:
+      operationId: get_workflow
+      summary: Look at a workflow.
+      security:
+      - token: []
+      parameters:
+      - name: name
+        in: path
+        description: The workflow's name.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The workflow.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Workflow'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: There is none of that name that the caller may run.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/workflows/{name}/runs:
+    post:
+      operationId: start_run
+      summary: Start a run. It counts as a message, and hanging up does not cancel it.
+      security:
+      - token: []
+      parameters:
+      - name: name
+        in: path
+        description: The workflow's name.
+        required: true
+        schema:
+          type: string
+      - name: X-Idempotency-Key
+        in: header
+        description: A repeat joins the first run.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+      - name: Idempotency-Key
+        in: header
+        description: Used when X-Idempotency-Key is absent.
+        required: false
+        schema:
+          type: string
+      - name: X-Webhook-Secret
+        in: header
+        description: Required when gateway.webhook_secret is set.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRun'
+      responses:
+        '200':
+          description: 'It has ended, well or not: see `status`.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '202':
+          description: It is stored, and has not ended. `Location` names it.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Accepted'
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '400':
+          description: The body or the key is not valid, or the input does not fit.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: There is none of that name that the caller may run.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The input is over 256 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '422':
+          description: The idempotency key was first used with another workflow or input.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Over the quota, or too many of the caller's runs have yet to end.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/runs:
+    get:
+      operationId: list_runs
+      summary: List runs.
+      security:
+      - token: []
+      parameters:
+      - name: principal
+        in: query
+        description: Another's sessions, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          default: ''
+          maxLength: 256
+          title: Principal
+          type: string
+      - name: workflow
+        in: query
+        description: Only the runs of this workflow.
+        required: false
+        schema:
+          default: ''
+          maxLength: 64
+          title: Workflow
+          type: string
+      - name: limit
+        in: query
+        description: How many at most.
+        required: false
+        schema:
+          default: 20
+          maximum: 10000
+          minimum: 1
+          title: Limit
+          type: integer
+      responses:
+        '200':
+          description: Those that began last come first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RunList'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/runs/{id}:
+    get:
+      operationId: get_run
+      summary: Look at a run, with its steps.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The run's id.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: Another's sessions, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          default: ''
+          maxLength: 256
+          title: Principal
+          type: string
+      responses:
+        '200':
+          description: The run as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, expired or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: cancel_run
+      summary: Cancel a run. A step that is running stops a moment later.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: The run's id.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: Another's sessions, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          default: ''
+          maxLength: 256
+          title: Principal
+          type: string
+      responses:
+        '200':
+          description: The run as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, expired or another principal's.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It is done or has failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/goals:
+    post:
+      operationId: start_goal
+      summary: Set a goal.
+      security:
+      - token: []
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: For a day, a repeat with the same key does nothing more.
+        required: false
+        schema:
+          type: string
+      - name: X-Webhook-Secret
+        in: header
+        description: Needed if gateway.webhook_secret is set.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewGoal'
+      responses:
+        '200':
+          description: This key has started it before.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalSummary'
+        '202':
+          description: It is stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalSummary'
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '400':
+          description: The body is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Too many goals are active.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '422':
+          description: The key was first used with another goal.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: The quota of messages is used up.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or no model is set up.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    get:
+      operationId: list_goals
+      summary: List your goals.
+      security:
+      - token: []
+      responses:
+        '200':
+          description: The newest comes first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalList'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/goals/{id}:
+    get:
+      operationId: get_goal
+      summary: Look at a goal, with its spending and its trace.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: Such as g1. Each principal's goals are numbered apart.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The goal as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalDetail'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown or has expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: stop_goal
+      summary: Stop a goal. One that has ended stays as it is.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: Such as g1. Each principal's goals are numbered apart.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The goal as it stands.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalSummary'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown or has expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/goals/{id}/messages:
+    post:
+      operationId: message_goal
+      summary: Answer a goal's question, or steer it.
+      security:
+      - token: []
+      parameters:
+      - name: id
+        in: path
+        description: Such as g1. Each principal's goals are numbered apart.
+        required: true
+        schema:
+          type: string
+      - name: Idempotency-Key
+        in: header
+        description: For a day, a repeat with the same key does nothing more.
+        required: false
+        schema:
+          type: string
+      - name: X-Webhook-Secret
+        in: header
+        description: Needed if gateway.webhook_secret is set.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GoalMessage'
+      responses:
+        '200':
+          description: The message is stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GoalSummary'
+        '400':
+          description: The body is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown or has expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The goal has ended, or takes no more messages.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/notifications:
+    post:
+      operationId: send_notification
+      summary: Send a message to a principal's chats, with no model call. It waits out their quiet hours.
+      security:
+      - token: []
+      parameters:
+      - name: principal
+        in: query
+        description: Another principal, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+          pattern: ^[!-~]*$
+      - name: X-Idempotency-Key
+        in: header
+        description: A repeat sends nothing.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+      - name: Idempotency-Key
+        in: header
+        description: Used when X-Idempotency-Key is absent.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewNotification'
+      responses:
+        '202':
+          description: Stored.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Notification'
+          headers:
+            Location:
+              required: true
+              schema:
+                type: string
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The principal has no chat.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '422':
+          description: The idempotency key was first used with another text.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Over the hourly limit, or too many are held.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or too many messages are waiting.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/timezone:
+    get:
+      operationId: get_timezone
+      summary: Show a principal's time zone.
+      security:
+      - token: []
+      parameters:
+      - name: principal
+        in: query
+        description: Another principal, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+          pattern: ^[!-~]*$
+      responses:
+        '200':
+          description: The zone, and the time there.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Zone'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    put:
+      operationId: set_timezone
+      summary: Set a principal's time zone.
+      security:
+      - token: []
+      parameters:
+      - name: principal
+        in: query
+        description: Another principal, for the scope `admin`. It is logged.
+        required: false
+        schema:
+          type: string
+          maxLength: 256
+          pattern: ^[!-~]*$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewZone'
+      responses:
+        '200':
+          description: The zone, and the time there.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Zone'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
   /telegram:
     post:
       operationId: receive_update_telegram
@@ -3025,6 +4529,187 @@ components:
           title: Arguments
       title: Function
       type: object
+    GoalDetail:
+      properties:
+        id:
+          title: Id
+          type: string
+        turn_id:
+          description: Its job, as approvals and dead letters name it.
+          title: Turn Id
+          type: string
+        text:
+          title: Text
+          type: string
+        status:
+          $ref: '#/components/schemas/GoalStatus'
+        steps:
+          description: How many have begun.
+          title: Steps
+          type: integer
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Ended At
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: While it is asking.
+          title: Question
+        answer_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Answer By
+        outcome:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Once it has ended.
+          title: Outcome
+        limits:
+          $ref: '#/components/schemas/Limits'
+        spent:
+          additionalProperties: true
+          title: Spent
+          type: object
+        trace:
+          items:
+            $ref: '#/components/schemas/GoalEvent'
+          title: Trace
+          type: array
+      required:
+      - id
+      - turn_id
+      - text
+      - status
+      - steps
+      - started_at
+      - limits
+      - spent
+      - trace
+      title: GoalDetail
+      type: object
+    GoalEvent:
+      properties:
+        at:
+          title: At
+          type: string
+        kind:
+          title: Kind
+          type: string
+        text:
+          title: Text
+          type: string
+      required:
+      - at
+      - kind
+      - text
+      title: GoalEvent
+      type: object
+    GoalList:
+      properties:
+        goals:
+          items:
+            $ref: '#/components/schemas/GoalSummary'
+          title: Goals
+          type: array
+      required:
+      - goals
+      title: GoalList
+      type: object
+    GoalMessage:
+      additionalProperties: false
+      properties:
+        text:
+          maxLength: 4000
+          minLength: 1
+          title: Text
+          type: string
+      required:
+      - text
+      title: GoalMessage
+      type: object
+    GoalStatus:
+      enum:
+      - queued
+      - running
+      - asking
+      - awaiting_approval
+      - stopping
+      - done
+      - stuck
+      - limited
+      - unanswered
+      - stopped
+      - failed
+      title: GoalStatus
+      type: string
+    GoalSummary:
+      properties:
+        id:
+          title: Id
+          type: string
+        turn_id:
+          description: Its job, as approvals and dead letters name it.
+          title: Turn Id
+          type: string
+        text:
+          title: Text
+          type: string
+        status:
+          $ref: '#/components/schemas/GoalStatus'
+        steps:
+          description: How many have begun.
+          title: Steps
+          type: integer
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Ended At
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: While it is asking.
+          title: Question
+        answer_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Answer By
+        outcome:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Once it has ended.
+          title: Outcome
+      required:
+      - id
+      - turn_id
+      - text
+      - status
+      - steps
+      - started_at
+      title: GoalSummary
+      type: object
     Health:
       properties:
         status:
@@ -3101,6 +4786,35 @@ components:
       - refresh_token
       - expires_in
       title: IssuedTokens
+      type: object
+    Limits:
+      properties:
+        max_steps:
+          title: Max Steps
+          type: integer
+        max_model_calls:
+          title: Max Model Calls
+          type: integer
+        max_secs:
+          title: Max Secs
+          type: number
+        max_usd:
+          title: Max Usd
+          type: number
+        max_tokens:
+          title: Max Tokens
+          type: integer
+        allow_unpriced_models:
+          title: Allow Unpriced Models
+          type: boolean
+      required:
+      - max_steps
+      - max_model_calls
+      - max_secs
+      - max_usd
+      - max_tokens
+      - allow_unpriced_models
+      title: Limits
       type: object
     ListedAgent:
       properties:
@@ -3189,6 +4903,207 @@ components:
       - message
       title: Message
       type: object
+    NewGoal:
+      additionalProperties: false
+      description: A limit that is left out is the operator's, and none may be higher than that.
+      properties:
+        text:
+          maxLength: 4000
+          minLength: 1
+          title: Text
+          type: string
+        skills:
+          anyOf:
+          - items:
+              pattern: ^[a-zA-Z0-9_*-]{1,64}$
+              type: string
+            maxItems: 200
+            type: array
+          - type: 'null'
+          default: null
+          description: It may use no others.
+          title: Skills
+        max_steps:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Max Steps
+        max_model_calls:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Max Model Calls
+        max_secs:
+          anyOf:
+          - exclusiveMinimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Max Secs
+        max_usd:
+          anyOf:
+          - minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: With it, no model of unknown price is called.
+          title: Max Usd
+        max_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Max Tokens
+      required:
+      - text
+      title: NewGoal
+      type: object
+    NewNotification:
+      additionalProperties: false
+      properties:
+        text:
+          examples:
+          - The build is done.
+          maxLength: 16000
+          pattern: '[^ \t\r\n]'
+          title: Text
+          type: string
+        markdown:
+          default: false
+          description: Otherwise the text is shown as it is.
+          title: Markdown
+          type: boolean
+      required:
+      - text
+      title: NewNotification
+      type: object
+    NewRun:
+      additionalProperties: false
+      properties:
+        input:
+          additionalProperties: true
+          title: Input
+          type: object
+        wait_secs:
+          default: 0
+          description: How long to wait for its end.
+          maximum: 300
+          minimum: 0
+          title: Wait Secs
+          type: number
+      title: NewRun
+      type: object
+    NewSchedule:
+      additionalProperties: false
+      description: It has one of `text`, `task` and `workflow`.
+      properties:
+        when:
+          description: Five-field cron, an interval such as "every 2h", or one time such as "in 2 hours" or ISO
+            8601.
+          maxLength: 256
+          minLength: 1
+          title: When
+          type: string
+        timezone:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: 'An IANA name. Default: the principal''s.'
+          title: Timezone
+        active_hours:
+          anyOf:
+          - maxLength: 32
+            type: string
+          - type: 'null'
+          default: null
+          description: For an interval, as 08:00-22:00.
+          title: Active Hours
+        text:
+          anyOf:
+          - maxLength: 8000
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: To send as it is.
+          title: Text
+        task:
+          anyOf:
+          - maxLength: 8000
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: For the agent.
+          title: Task
+        workflow:
+          anyOf:
+          - maxLength: 64
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: To start, with `input`.
+          title: Workflow
+        input:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          title: Input
+        name:
+          anyOf:
+          - maxLength: 100
+            type: string
+          - type: 'null'
+          default: null
+          title: Name
+        to:
+          anyOf:
+          - maxLength: 256
+            type: string
+          - type: 'null'
+          default: null
+          description: 'For owners: CHANNEL:CHAT. Empty unsets it.'
+          title: To
+        missed:
+          anyOf:
+          - enum:
+            - once
+            - skip
+            - all
+            type: string
+          - type: 'null'
+          default: null
+          title: Missed
+        overlap:
+          anyOf:
+          - enum:
+            - skip
+            - queue
+            - replace
+            type: string
+          - type: 'null'
+          default: null
+          title: Overlap
+        paused:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          title: Paused
+      required:
+      - when
+      title: NewSchedule
+      type: object
     NewTitle:
       properties:
         title:
@@ -3199,6 +5114,55 @@ components:
       required:
       - title
       title: NewTitle
+      type: object
+    NewZone:
+      additionalProperties: false
+      properties:
+        timezone:
+          description: An IANA name.
+          examples:
+          - Europe/Berlin
+          maxLength: 64
+          title: Timezone
+          type: string
+      required:
+      - timezone
+      title: NewZone
+      type: object
+    Notification:
+      properties:
+        id:
+          title: Id
+          type: string
+        chats:
+          description: The principal's chats at this moment.
+          items:
+            type: string
+          title: Chats
+          type: array
+        held:
+          description: It is quiet there now.
+          title: Held
+          type: boolean
+        held_until:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null if it is not held, or held until `/dnd clear`.
+          title: Held Until
+        idempotent:
+          anyOf:
+          - const: true
+            type: boolean
+          - type: 'null'
+          default: null
+          title: Idempotent
+      required:
+      - id
+      - chats
+      - held
+      - held_until
+      title: Notification
       type: object
     OAuthError:
       properties:
@@ -3375,6 +5339,19 @@ components:
       - client_id
       title: Registration
       type: object
+    RemovedSchedule:
+      properties:
+        id:
+          title: Id
+          type: string
+        deleted:
+          title: Deleted
+          type: boolean
+      required:
+      - id
+      - deleted
+      title: RemovedSchedule
+      type: object
     Reply:
       properties:
         response:
@@ -3504,6 +5481,194 @@ components:
       - decision
       title: Ruling
       type: object
+    Run:
+      properties:
+        id:
+          title: Id
+          type: string
+        workflow:
+          title: Workflow
+          type: string
+        version:
+          description: Of the definition that it began with.
+          title: Version
+          type: string
+        trigger:
+          $ref: '#/components/schemas/Trigger'
+        acts_as:
+          description: 'Whose data it uses: its starter''s, or a group''s.'
+          title: Acts As
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        step:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that it is at, or ended at.
+          title: Step
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Ended At
+        duration_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Duration Ms
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Code
+        input:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Input
+        output:
+          title: Output
+        steps:
+          description: Each has its input, result, branch, duration and cost.
+          items:
+            additionalProperties: true
+            type: object
+          title: Steps
+          type: array
+        approvals:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Approval'
+            type: array
+          - type: 'null'
+          default: null
+          description: When it is waiting.
+          title: Approvals
+        idempotent:
+          anyOf:
+          - const: true
+            type: boolean
+          - type: 'null'
+          default: null
+          description: The key was known.
+          title: Idempotent
+      required:
+      - id
+      - workflow
+      - version
+      - trigger
+      - acts_as
+      - status
+      - step
+      - started_at
+      - ended_at
+      - duration_ms
+      - cost_usd
+      - error
+      - code
+      - input
+      - output
+      - steps
+      title: Run
+      type: object
+    RunList:
+      properties:
+        runs:
+          items:
+            $ref: '#/components/schemas/RunSummary'
+          title: Runs
+          type: array
+      required:
+      - runs
+      title: RunList
+      type: object
+    RunSummary:
+      properties:
+        id:
+          title: Id
+          type: string
+        workflow:
+          title: Workflow
+          type: string
+        version:
+          description: Of the definition that it began with.
+          title: Version
+          type: string
+        trigger:
+          $ref: '#/components/schemas/Trigger'
+        acts_as:
+          description: 'Whose data it uses: its starter''s, or a group''s.'
+          title: Acts As
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        step:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that it is at, or ended at.
+          title: Step
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Ended At
+        duration_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Duration Ms
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Code
+      required:
+      - id
+      - workflow
+      - version
+      - trigger
+      - acts_as
+      - status
+      - step
+      - started_at
+      - ended_at
+      - duration_ms
+      - cost_usd
+      - error
+      - code
+      title: RunSummary
+      type: object
     RuntimeHealth:
       properties:
         uptime_seconds:
@@ -3536,6 +5701,389 @@ components:
       - content
       - refusal
       title: Said
+      type: object
+    Schedule:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        principal:
+          title: Principal
+          type: string
+        made_by:
+          title: Made By
+          type: string
+        when:
+          title: When
+          type: string
+        timezone:
+          title: Timezone
+          type: string
+        active_hours:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Active Hours
+        next_runs:
+          items:
+            type: string
+          title: Next Runs
+          type: array
+        state:
+          enum:
+          - active
+          - paused
+          - finished
+          title: State
+          type: string
+        paused_because:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Paused Because
+        action:
+          title: Action
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None stands for all the principal's own chats.
+          title: To
+        missed:
+          enum:
+          - once
+          - skip
+          - all
+          title: Missed
+          type: string
+        overlap:
+          enum:
+          - skip
+          - queue
+          - replace
+          title: Overlap
+          type: string
+        running:
+          description: Runs that have begun, or wait to.
+          title: Running
+          type: integer
+        failures:
+          description: In a row.
+          title: Failures
+          type: integer
+        last_run:
+          anyOf:
+          - $ref: '#/components/schemas/ScheduledRun'
+          - type: 'null'
+        created_at:
+          title: Created At
+          type: string
+      required:
+      - id
+      - name
+      - principal
+      - made_by
+      - when
+      - timezone
+      - active_hours
+      - next_runs
+      - state
+      - paused_because
+      - action
+      - arguments
+      - to
+      - missed
+      - overlap
+      - running
+      - failures
+      - last_run
+      - created_at
+      title: Schedule
+      type: object
+    ScheduleChange:
+      additionalProperties: false
+      properties:
+        when:
+          anyOf:
+          - maxLength: 256
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Five-field cron, an interval such as "every 2h", or one time such as "in 2 hours" or ISO
+            8601.
+          title: When
+        timezone:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          description: 'An IANA name. Default: the principal''s.'
+          title: Timezone
+        active_hours:
+          anyOf:
+          - maxLength: 32
+            type: string
+          - type: 'null'
+          default: null
+          description: For an interval, as 08:00-22:00.
+          title: Active Hours
+        text:
+          anyOf:
+          - maxLength: 8000
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: To send as it is.
+          title: Text
+        task:
+          anyOf:
+          - maxLength: 8000
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: For the agent.
+          title: Task
+        workflow:
+          anyOf:
+          - maxLength: 64
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: To start, with `input`.
+          title: Workflow
+        input:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          title: Input
+        name:
+          anyOf:
+          - maxLength: 100
+            type: string
+          - type: 'null'
+          default: null
+          title: Name
+        to:
+          anyOf:
+          - maxLength: 256
+            type: string
+          - type: 'null'
+          default: null
+          description: 'For owners: CHANNEL:CHAT. Empty unsets it.'
+          title: To
+        missed:
+          anyOf:
+          - enum:
+            - once
+            - skip
+            - all
+            type: string
+          - type: 'null'
+          default: null
+          title: Missed
+        overlap:
+          anyOf:
+          - enum:
+            - skip
+            - queue
+            - replace
+            type: string
+          - type: 'null'
+          default: null
+          title: Overlap
+        paused:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          title: Paused
+      title: ScheduleChange
+      type: object
+    ScheduleList:
+      properties:
+        schedules:
+          items:
+            $ref: '#/components/schemas/Schedule'
+          title: Schedules
+          type: array
+      required:
+      - schedules
+      title: ScheduleList
+      type: object
+    ScheduleWithHistory:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        principal:
+          title: Principal
+          type: string
+        made_by:
+          title: Made By
+          type: string
+        when:
+          title: When
+          type: string
+        timezone:
+          title: Timezone
+          type: string
+        active_hours:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Active Hours
+        next_runs:
+          items:
+            type: string
+          title: Next Runs
+          type: array
+        state:
+          enum:
+          - active
+          - paused
+          - finished
+          title: State
+          type: string
+        paused_because:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Paused Because
+        action:
+          title: Action
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None stands for all the principal's own chats.
+          title: To
+        missed:
+          enum:
+          - once
+          - skip
+          - all
+          title: Missed
+          type: string
+        overlap:
+          enum:
+          - skip
+          - queue
+          - replace
+          title: Overlap
+          type: string
+        running:
+          description: Runs that have begun, or wait to.
+          title: Running
+          type: integer
+        failures:
+          description: In a row.
+          title: Failures
+          type: integer
+        last_run:
+          anyOf:
+          - $ref: '#/components/schemas/ScheduledRun'
+          - type: 'null'
+        created_at:
+          title: Created At
+          type: string
+        history:
+          description: Newest first.
+          items:
+            $ref: '#/components/schemas/ScheduledRun'
+          title: History
+          type: array
+      required:
+      - id
+      - name
+      - principal
+      - made_by
+      - when
+      - timezone
+      - active_hours
+      - next_runs
+      - state
+      - paused_because
+      - action
+      - arguments
+      - to
+      - missed
+      - overlap
+      - running
+      - failures
+      - last_run
+      - created_at
+      - history
+      title: ScheduleWithHistory
+      type: object
+    ScheduledRun:
+      properties:
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: For /v1/turns, which has its whole message for a while.
+          title: Id
+        due_at:
+          title: Due At
+          type: string
+        status:
+          enum:
+          - done
+          - failed
+          - skipped
+          - missed
+          - cancelled
+          title: Status
+          type: string
+        by_hand:
+          title: By Hand
+          type: boolean
+        late_secs:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Late Secs
+        took_secs:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Took Secs
+        note:
+          description: The start of its message, or why it has none.
+          title: Note
+          type: string
+      required:
+      - id
+      - due_at
+      - status
+      - by_hand
+      - late_secs
+      - took_secs
+      - note
+      title: ScheduledRun
       type: object
     ServerMetadata:
       properties:
@@ -3865,6 +6413,20 @@ components:
       - messages
       title: SessionTurn
       type: object
+    StartedRun:
+      properties:
+        id:
+          description: For /v1/turns.
+          title: Id
+          type: string
+        schedule:
+          title: Schedule
+          type: string
+      required:
+      - id
+      - schedule
+      title: StartedRun
+      type: object
     Status:
       enum:
       - queued
@@ -3884,6 +6446,119 @@ components:
       required:
       - status
       title: Stored
+      type: object
+    StoredSchedule:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        principal:
+          title: Principal
+          type: string
+        made_by:
+          title: Made By
+          type: string
+        when:
+          title: When
+          type: string
+        timezone:
+          title: Timezone
+          type: string
+        active_hours:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Active Hours
+        next_runs:
+          items:
+            type: string
+          title: Next Runs
+          type: array
+        state:
+          enum:
+          - active
+          - paused
+          - finished
+          title: State
+          type: string
+        paused_because:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Paused Because
+        action:
+          title: Action
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None stands for all the principal's own chats.
+          title: To
+        missed:
+          enum:
+          - once
+          - skip
+          - all
+          title: Missed
+          type: string
+        overlap:
+          enum:
+          - skip
+          - queue
+          - replace
+          title: Overlap
+          type: string
+        running:
+          description: Runs that have begun, or wait to.
+          title: Running
+          type: integer
+        failures:
+          description: In a row.
+          title: Failures
+          type: integer
+        last_run:
+          anyOf:
+          - $ref: '#/components/schemas/ScheduledRun'
+          - type: 'null'
+        created_at:
+          title: Created At
+          type: string
+        warning:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: If it has no chat to send to.
+          title: Warning
+      required:
+      - id
+      - name
+      - principal
+      - made_by
+      - when
+      - timezone
+      - active_hours
+      - next_runs
+      - state
+      - paused_because
+      - action
+      - arguments
+      - to
+      - missed
+      - overlap
+      - running
+      - failures
+      - last_run
+      - created_at
+      title: StoredSchedule
       type: object
     StreamOptions:
       properties:
@@ -3965,6 +6640,17 @@ components:
     TranscriptFile:
       description: An export, or JSON Lines of {role, content}.
       title: TranscriptFile
+      type: string
+    Trigger:
+      enum:
+      - chat
+      - hook
+      - api
+      - cli
+      - mcp
+      - schedule
+      - agent
+      title: Trigger
       type: string
     Turn:
       properties:
@@ -4090,6 +6776,58 @@ components:
       - timeout_secs
       - arguments
       title: WholeApproval
+      type: object
+    Workflow:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        version:
+          title: Version
+          type: string
+        input:
+          additionalProperties: true
+          description: The JSON Schema of a run's input.
+          title: Input
+          type: object
+      required:
+      - name
+      - description
+      - version
+      - input
+      title: Workflow
+      type: object
+    WorkflowList:
+      properties:
+        workflows:
+          items:
+            $ref: '#/components/schemas/Workflow'
+          title: Workflows
+          type: array
+      required:
+      - workflows
+      title: WorkflowList
+      type: object
+    Zone:
+      properties:
+        timezone:
+          title: Timezone
+          type: string
+        chosen:
+          description: False while it is `automation.timezone`.
+          title: Chosen
+          type: boolean
+        local_time:
+          title: Local Time
+          type: string
+      required:
+      - timezone
+      - chosen
+      - local_time
+      title: Zone
       type: object
   securitySchemes:
     token:

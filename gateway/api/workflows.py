@@ -14,6 +14,7 @@ from agent_core.lanes.worker import Submission
 from agent_core.telemetry.traces import continuing
 from agent_core.text import Json
 from gateway.api import workflow_models as models
+from gateway.api.approvals import Approval
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.api.session_models import Query
@@ -76,7 +77,7 @@ async def get_run(edge: Edge, request: Request) -> Response:
     run = await edge.workflows.runs.get(query.principal, request.path_params["id"])
     if run["status"] == Status.WAITING and (job := await edge.runtime.services.lanes.find(run["id"])):
         waiting = await edge.runtime.approvals.pending_in(job.top_lane)
-        fields = models.Approval.model_fields
+        fields = Approval.model_fields
         run["approvals"] = [
             {name: each.shown()[name] for name in fields} for each in waiting if each.turn_id == job.top
         ]

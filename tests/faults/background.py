@@ -42,20 +42,22 @@ class Clockwork(Client):
             await self._read(schedule)
         self._record.watched_until = min(self._record.watched_until, time.monotonic())
         last_second = time.time()
-        while not any(run.due > last_second for run in await self._read(schedule)):
+        runs = []
+        while not any(run.due > last_second for run in runs):
             await asyncio.sleep(LOOK_SECS / 4)
+            runs = await self._read(schedule)
         self._record.schedules_behind.remove(schedule)
 
     async def _make(self):
         wish = {"when": "every 1s", "workflow": "stamps", "missed": "all", "overlap": "queue"}
         key = {"Idempotency-Key": "schedule"}
-        while not (
-            answer := await self._request(
+        while True:
+            answer = await self._request(
                 self._any_edge(), "POST", "/v1/schedules", (200, 201), key, json=wish
             )
-        ):
+            if answer:
+                return answer[1]["id"]
             await asyncio.sleep(LOOK_SECS / 4)
-        return answer[1]["id"]
 
     async def _read(self, schedule):
         answer = await self._request(self._any_edge(), "GET", f"/v1/schedules/{schedule}", (200,))

@@ -75,13 +75,13 @@ class Endings:
             optional=True,
             dedupe=once,
         )
+        # A notification reaches only chats that are still admitted, but a group is not checked.
+        shut_out = rights_ended and plan.chat and plan.chat.group
         then = []
         if result and result.text.strip():
             then = [tell(result.text, destination=plan.to, literal=result.literal)]
-        elif status == "failed" and (paused_after or not plan.timing.repeats):
-            # A notification reaches only chats that are still admitted, but a group is not checked.
-            if not (rights_ended and plan.chat and plan.chat.group):
-                then = [tell(_notice(plan, paused_after, note, rights_ended=rights_ended))]
+        elif status == "failed" and (paused_after or not plan.timing.repeats) and not shut_out:
+            then = [tell(_notice(plan, paused_after, note, rights_ended=rights_ended))]
         # The history has a failure. As a dead letter it would be retried long after its time.
         text = self._redact(result.text) if result and result.text else note
         return Outcome({"type": "done", "full_response": text, "run_status": status}, then=then)

@@ -1,8 +1,8 @@
 """What a run's end sends to the chat in which it was asked for."""
 
 from agent_core.automation.mandate import Mandate
-from agent_core.automation.notifications.jobs import notification
 from agent_core.automation.workflows.service import REDELIVERY_SECS, Trigger
+from agent_core.chats.notifications import notification
 from agent_core.chats.replies import Reply
 from agent_core.lanes.jobs import Dedupe, Job, NewJob
 from agent_core.text import Json, shorten

@@ -35,7 +35,9 @@ class Mind(GoalModel):
     def next_step(self, body):
         system, word = body["messages"][0]["content"], re.search("quokka|wombat", str(body["messages"]))
         if "You keep an assistant's notes" in system:
-            return say(json.dumps({"notes": [{"text": f"Keeps a {word[0]}", "replaces": []}] if word else []}))
+            return say(
+                json.dumps({"notes": [{"text": f"Keeps a {word[0]}", "replaces": []}] if word else []})
+            )
         if "This is a periodic check" in system:
             return say(f"The {word[0]} is hungry.")
         return super().next_step(body)
@@ -78,7 +80,9 @@ def get(user, path):
 
 
 def schedule(user, when, **fields):
-    return user.request("POST", "/v1/schedules", json={"when": when, **fields}).raise_for_status().json()["id"]
+    return (
+        user.request("POST", "/v1/schedules", json={"when": when, **fields}).raise_for_status().json()["id"]
+    )
 
 
 def held(user):
@@ -145,7 +149,9 @@ def test_background_work_is_handed_over_and_erased_and_nobody_elses_is(site, tel
         "reflection.jsonl": ["Keeps a quokka"],
         "HEARTBEAT.md": ["quokka fed"],
     }
-    assert {name: [each for each in words if each in files[name]] for name, words in expected.items()} == expected
+    assert {
+        name: [each for each in words if each in files[name]] for name, words in expected.items()
+    } == expected
 
     removed = site.cli("principals", "erase", "zelda", "--yes")["removed"]
     assert (removed["schedules"], removed["goals"], removed["workflow_runs"]) == (4, 2, 2)
@@ -158,7 +164,9 @@ def test_background_work_is_handed_over_and_erased_and_nobody_elses_is(site, tel
     (tmp_path / "out.zip").unlink()
     assert b"numbat" in exported(site, group.identity, tmp_path)["workflow-runs.jsonl"]
     site.cli("principals", "erase", group.identity, "--yes")
-    assert not holding(holding(dump(site.redis), rf"{group.chat}\b|group wombat|numbat"), r"^(?!\S*:audited:)")
+    assert not holding(
+        holding(dump(site.redis), rf"{group.chat}\b|group wombat|numbat"), r"^(?!\S*:audited:)"
+    )
     assert len(get(other, "/v1/schedules")["schedules"]) == 3
     other.goal.say("Blue"), other.goal.reaches("done")
     other.ask("/dnd clear")
@@ -202,5 +210,9 @@ def test_a_backup_brings_background_work_back_and_each_instant_runs_once(
         until(lambda: get(user, "/v1/goals/g2")["status"] == "done")
         [request] = target.cli("approvals", "list")
         user.ask(f"/approve {request['id']}")
-        until(lambda: {run["status"] for run in target.cli("workflows", "runs", "--principal", "ada")} == {"done"})
+        until(
+            lambda: (
+                {run["status"] for run in target.cli("workflows", "runs", "--principal", "ada")} == {"done"}
+            )
+        )
         replica.kill()

@@ -243,7 +243,8 @@ def test_held_messages_outlast_replicas_and_retention_and_at_the_cap_none_is_los
 
     replica.kill()
     person = person.on(replica := site.start())
-    assert person.send("There is room for this") and person.ask("and for this")
+    assert person.send("There is room for this")
+    assert person.ask("and for this")
     assert (replica.metric("queue_depth"), replica.metric("oldest_queued_seconds")) == (0, 0)
     person.ask("/dnd clear")
     *released, told = chat.sees(5)[1:]
@@ -277,7 +278,12 @@ def test_a_reply_does_not_wait_for_all_that_is_released(site, person, ada):
 def test_what_a_hook_or_an_operator_sends_to_a_chat_waits_for_that_chats_hours(deploy, own_telegram):
     bot = own_telegram
     her, group = bot.user(), bot.server.group()
-    hook = {"scheme": "hmac-sha256", "secret": "hook-secret", "prompt": "Alert", "deliver_to": f"telegram:{her['id']}"}
+    hook = {
+        "scheme": "hmac-sha256",
+        "secret": "hook-secret",
+        "prompt": "Alert",
+        "deliver_to": f"telegram:{her['id']}",
+    }
     settings = {f"hooks.alerts.{key}": value for key, value in hook.items()}
     site = deploy(bot.settings() | settings | {"gateway.public_url": "https://bot.example"})
     person = site.user(replica := site.start())

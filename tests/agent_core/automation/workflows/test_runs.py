@@ -435,7 +435,8 @@ def test_the_command_line_adds_runs_shows_and_removes(site, model, tmp_path):
     )
     file.write_text(
         "name: cli\ninput: {properties: {n: {type: integer}}}\nsteps:\n"
-        "  - {name: a, skill: mirror, arguments: {value: '{{ input.n }}'}, branch: '{{ result.value > 9 }}',\n"
+        "  - {name: a, skill: mirror, arguments: {value: '{{ input.n }}'},\n"
+        "     branch: '{{ result.value > 9 }}',\n"
         "     routes: {true: b, false: end}}\n  - {name: b, prompt: Wait, approval: true}\n"
     )
     assert site.cli("workflows", "add", "--check", str(file))["outcome"] == "checked"
