@@ -120,9 +120,11 @@ class Tokens:
             for digest, token in sorted(tokens.items(), key=lambda item: item[1]["created_at"])
         ]
 
-    async def revoke(self, token_id: str) -> None:
-        digests = await self._store.call(lambda client: client.hkeys(IDENTITY.key(Key.TOKENS)))
-        digest = next((digest for digest in digests if digest[:ID_LENGTH] == token_id), None)
+    async def revoke(self, token_id: str) -> str:
+        """Returns whose it was."""
+        records = await self._store.call(lambda client: client.hgetall(IDENTITY.key(Key.TOKENS)))
+        digest = next((digest for digest in records if digest[:ID_LENGTH] == token_id), None)
         if digest is None:
             raise NotFound("No token has that id. `laneway token list` shows the ids.")
         await self._store.run(REVOKE, IDENTITY, digest=digest)
+        return str(orjson.loads(records[digest])["principal"])

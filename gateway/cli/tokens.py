@@ -1,12 +1,17 @@
 """laneway token"""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent_core.identity.principals import Grant
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
+
+if TYPE_CHECKING:
+    from agent_core.services import Services
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and revoke tokens.")
 
@@ -48,9 +53,21 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Revoke a token on every replica, and close its open sockets."""
+    from agent_core.automation.schedules.timers import Timers
+
+    async def revoke_and_look(services: Services) -> tuple[str, int]:
+        principal = await services.tokens.revoke(token_id)
+        schedules = await Timers(services.shards).all(principal)
+        return principal, sum(each.state == "active" for each in schedules)
+
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.tokens.revoke(token_id))
-        invocation.show({"id": token_id, "revoked": True}, f"Revoked {token_id}.")
+        principal, active = invocation.with_services(revoke_and_look)
+        # Whoever had a stolen token may have left one behind.
+        going_on = f"\nThe schedules of {principal} go on: {active} active. `laneway cron list` shows them."
+        invocation.show(
+            {"id": token_id, "revoked": True, "active_schedules": active},
+            f"Revoked {token_id}.{going_on if active else ''}",
+        )
 
 
 def role_note(grant: Grant) -> str:

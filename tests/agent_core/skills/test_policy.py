@@ -30,6 +30,7 @@ def test_a_member_is_neither_offered_nor_allowed_other_skills(shared, user, mode
     member.ask("sneak")
 
     own = ["memory_store", "memory_recall", "memory_forget", "session_search"]
+    own += ["cron_create", "cron_list", "cron_update", "cron_delete", "notify", "local_time"]
     assert [tool["function"]["name"] for tool in model.requests("sneak")[0]["tools"]] == own
     assert set(list_tools(member)) == {"agent_chat", "turn_wait", *own}
     assert "no skill called" in model.tool_results("sneak")[0]
