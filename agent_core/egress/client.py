@@ -76,16 +76,17 @@ class Egress:
     async def send(self, request: Request, *, follow_redirects: bool = True) -> Response:
         """Any status is an answer, as is a redirect that would take a secret or a body to another origin."""
         async with self._deadline():
-            for redirects in range(self.settings.max_redirects + 1):
-                try:
-                    response = await self._exchange(request)
-                except EgressError as error:
-                    error.may_have_arrived |= redirects > 0
-                    raise
-                if not (follow_redirects and (following := _after_redirect(request, response))):
-                    return response
-                request = following
-        raise EgressError(f"There were more redirects than the limit of {self.settings.max_redirects}.")
+            response = await self._exchange(request)
+            redirects = 0
+            try:
+                while follow_redirects and (following := _after_redirect(request, response)):
+                    if (redirects := redirects + 1) > (limit := self.settings.max_redirects):
+                        raise EgressError(f"There were more redirects than the limit of {limit}.")
+                    request, response = following, await self._exchange(following)
+            except EgressError as error:
+                error.may_have_arrived = True
+                raise
+        return response
 
     async def open_websocket(self, request: Request, protocols: list[str]) -> aiohttp.ClientWebSocketResponse:
         """The URL is an http or https one. The caller passes each message to `refuse_secrets`."""
