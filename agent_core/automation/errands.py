@@ -1,6 +1,7 @@
 """An errand: one turn of the agent's for background work, in no session. Its starter reads the result."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from agent_core.automation.authority import Authority
 from agent_core.automation.mandate import Mandate, Origin
@@ -8,6 +9,7 @@ from agent_core.errors import LanewayError
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import NewJob, Outcome
 from agent_core.lanes.lease import Lease
+from agent_core.skills.journalled import has_acted
 from agent_core.turn.handler import TurnHandler
 
 KIND = "errand"
@@ -48,7 +50,9 @@ class Errands:
         self._authority = authority
 
     async def run(self, lease: Lease, owner: Principal) -> Outcome:
-        return await self._turns.run(lease, await self._authority.acting(lease, owner))
+        outcome = await self._turns.run(lease, await self._authority.acting(lease, owner))
+        # Its starter may reject even a good answer, and must know whether it can ask again.
+        return replace(outcome, result=outcome.result | {"acted": True}) if has_acted(lease) else outcome
 
     def cut_short(self, lease: Lease, reason: LanewayError) -> Outcome:
         return self._turns.cut_short(lease, reason)

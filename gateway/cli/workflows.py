@@ -114,9 +114,9 @@ def run(
 ) -> None:
     """Run a workflow on a replica, and print its result. Ctrl-C cancels it."""
     from agent_core.automation.workflows.inputs import MAX_INPUT_BYTES
+    from agent_core.automation.workflows.reading import decoded
     from agent_core.automation.workflows.service import Trigger
     from agent_core.automation.workflows.typed_input import typed_input
-    from agent_core.errors import TooLarge
     from agent_core.lanes.jobs import DEFAULT_POOL, Status
     from gateway.cli.workflow_runs import follow, note, output_of
 
@@ -133,9 +133,7 @@ def run(
     with command(context, config, as_json) as invocation:
         typed = " ".join(words or ())
         if typed == "-":
-            if len(data := sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)) > MAX_INPUT_BYTES:
-                raise TooLarge(f"The input is larger than the limit of {MAX_INPUT_BYTES} bytes.")
-            typed = data.decode("utf-8-sig", "replace")
+            typed = decoded(sys.stdin.buffer.read(MAX_INPUT_BYTES + 1), MAX_INPUT_BYTES)
         try:
             record = _using(invocation, start)
         except KeyboardInterrupt:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from agent_core.automation.workflows import definition as words
-from agent_core.automation.workflows.definition import END, FAIL, KINDS, Step, Workflow
+from agent_core.automation.workflows.definition import END, FAIL, KINDS, RESERVED, Step, Workflow
 from agent_core.automation.workflows.document import Path
 from agent_core.automation.workflows.faults import Fault, no_such
 from agent_core.automation.workflows.schema_checks import faults_of_schema
@@ -19,7 +19,6 @@ ONLY_FOR = {
     "task": ("agent",),
     "skills": ("agent",),
 }
-RESERVED = (*words.FAILURES, words.DEFAULT, words.SKIPPED, words.BREAKER_OPEN)
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def _of_names(step: Step, known: Known) -> Iterator[Fault]:
             )
     if step.agent and step.agent.lower() not in known.agents:
         yield ("agent",), no_such("agent", step.agent, known.agents)
-    if step.tier and step.tier not in known.tiers:
+    if step.tier and step.tier not in (*known.tiers, words.LIGHT):
         yield ("tier",), no_such("tier or provider", step.tier, known.tiers)
 
 
@@ -101,11 +100,8 @@ def _of_routes(step: Step, names: list[str]) -> Iterator[Fault]:
 def _branches_of(step: Step) -> list[str]:
     """Those on which it can end without failing."""
     own = [words.OK]
-    if step.branches:
-        own = [*step.branches, *([words.OTHER] if step.default or words.OTHER in step.routes else [])]
-    elif step.branch:
-        named = [name for name in step.routes if name not in RESERVED]
-        own = [*named, *([] if {"true", "false"} <= {*named} and not step.default else [words.OK])]
+    if step.branches or step.branch:
+        own = [*step.named_branches, *([words.OTHER] if step.takes_other else [])]
     return [*own, *([words.SKIPPED] if step.on_open_breaker == "skip" else [])]
 
 

@@ -16,6 +16,10 @@ OK, OTHER, SKIPPED, BREAKER_OPEN = "ok", "other", "skipped", "breaker_open"
 ERROR, TIMEOUT, DENIED = "error", "timeout", "denied"
 # The default route is not for these, or a step that was denied would pass for done.
 FAILURES = (ERROR, TIMEOUT, DENIED)
+TRUTHS = ("true", "false")
+RESERVED = (*FAILURES, DEFAULT, SKIPPED, BREAKER_OPEN)
+# As everywhere, the usual model stands in for this tier.
+LIGHT = "light"
 KINDS = ("skill", "prompt", "agent")
 RUN_WORDS = ("list", "runs", "status", "cancel", "help")
 UNIT_SECS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": DAY_SECS}
@@ -31,8 +35,8 @@ def _secs(value: object) -> float:
 
 
 def as_word(value: object) -> object:
-    """`true` and `404` are good names for a branch."""
-    return to_json(value) if isinstance(value, int) else value
+    """`404` is a good name for a branch, and so is `true`, which YAML and Python also spell `True`."""
+    return str(value).lower() if isinstance(value, int) or str(value).lower() in TRUTHS else value
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -87,7 +91,7 @@ class Step(Part):
     skills: list[str] | None = None
     branches: list[Branch] = Field(default_factory=list)
     branch: Text | None = None
-    routes: dict[str, str] = Field(default_factory=dict)
+    routes: dict[Annotated[str, BeforeValidator(as_word)], str] = Field(default_factory=dict)
     next: str | None = None
     retries: int = Field(0, ge=0, le=10)
     backoff: Secs = 2
@@ -103,6 +107,19 @@ class Step(Part):
     @property
     def default(self) -> str | None:
         return self.next or self.routes.get(DEFAULT)
+
+    @property
+    def named_branches(self) -> list[str]:
+        """What its `branch` may give. One truth value implies the other."""
+        named = self.branches or [name for name in self.routes if name not in RESERVED]
+        if not named:
+            return [OK, *TRUTHS]
+        implied = TRUTHS if not self.branches and {*TRUTHS} & {*named} else ()
+        return [*dict.fromkeys([*named, *implied])]
+
+    @property
+    def takes_other(self) -> bool:
+        return bool(self.default) or OTHER in self.routes
 
     @property
     def model_picks(self) -> bool:

@@ -19,6 +19,8 @@ WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
 # To YAML "issue #12" ends at the #.
 HASH_IN_WORDS = re.compile(r"[ \t]#\w")
+# As text that was copied from a web page has it.
+NO_BREAK_SPACE = re.compile(r"(?:^[ -]*|:)\xa0", re.MULTILINE)
 QUOTE_IT = 'A template that begins with { needs quotes around it, as in "{{ input.url }}".'
 
 
@@ -110,6 +112,10 @@ class Document:
         line, fix = [*self._text.splitlines(), ""][number:][:1], ""
         if "'\\t'" in str(error.problem):
             fix = "Use spaces, and no tabs."
+        elif "'`'" in str(error.problem):
+            fix = "Remove the code fence, or put quotes around a text that begins with `."
+        elif NO_BREAK_SPACE.search("\n".join(self._text.splitlines()[max(number - 1, 0) : number + 1])):
+            fix = "There is a no-break space here or on the line before. Put a plain one in its place."
         elif re.search(r"[:-] +\{[{%]", "".join(line)):
             fix = QUOTE_IT
         elif "mapping values" in str(error.problem):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from agent_core.automation.authority import Authority
 from agent_core.automation.workflows.course import Attempt, Course, Visit, failed
-from agent_core.automation.workflows.definition import DEFAULT, END, FAIL, FAILURES, OK, OTHER, Step
+from agent_core.automation.workflows.definition import END, FAIL, FAILURES, OK, OTHER, Step, as_word
 from agent_core.automation.workflows.filing import Filing
 from agent_core.automation.workflows.service import Workflows
 from agent_core.automation.workflows.steps import Steps
@@ -116,12 +116,12 @@ class RunHandler:
             value = await self.renderer.value(step.branch, course.variables() | {"result": done.result})
         except TemplateFailed as error:
             return failed(f"Its branch's template failed. {error.message}", error.code, repeatable=False)
-        branch = as_text(value).strip()
+        branch = str(as_word(as_text(value).strip()))
         if branch in FAILURES:
             return failed(f"It ended on the branch {branch}.", "step_failed", branch, repeatable=False)
-        if branch in (*(step.branches or step.routes), OK, "true", "false") and branch != DEFAULT:
+        if branch in step.named_branches:
             return replace(done, branch=branch)
-        if step.default or OTHER in step.routes:
+        if step.takes_other:
             return replace(done, branch=OTHER)
         message = f"It has no route for the branch `{shorten(branch, 48)}`, and no default."
         return failed(message, "no_branch", repeatable=False)

@@ -2,9 +2,8 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -16,7 +15,7 @@ from agent_core.text import Json, shorten, well_formed
 
 MAX_INPUT_BYTES = 256 * 1024
 MAX_DEPTH = 64
-PATTERN_SECS = 0.2
+PATTERN_SECS = 0.5
 
 
 class BadInput(InvalidInput):
@@ -29,7 +28,10 @@ async def checked_input(workflow: Workflow, value: object) -> Json:
 
 
 def misfits(schema: Json, value: object) -> list[str]:
-    errors = islice(_validator()(schema).iter_errors(value), 5)
+    try:
+        errors = list(islice(_validator(schema).iter_errors(value), 5))
+    except TimeoutError as error:
+        return [str(error)]
     return [f"{'.'.join(map(str, each.absolute_path))}: {_brief(each)}".removeprefix(": ") for each in errors]
 
 
@@ -65,17 +67,26 @@ def _brief(error: Any) -> str:
     return shorten(error.message.replace(repr(error.instance), "it", 1), 200)
 
 
-@cache
-def _validator() -> Any:
+def _validator(schema: Json) -> Any:
+    """For one value, whose texts all share the time that patterns may take."""
     import regex
     from jsonschema import Draft202012Validator, ValidationError, validators
 
+    secs_left = PATTERN_SECS
+
     def pattern(_: object, wanted: str, text: object, __: object) -> Iterator[ValidationError]:
         """Unlike `re`, this lets go of the GIL, and gives up."""
-        with suppress(TimeoutError):
-            if not isinstance(text, str) or regex.search(wanted, text, timeout=PATTERN_SECS, concurrent=True):
-                return
-        yield ValidationError(f"it does not match {wanted}")
+        nonlocal secs_left
+        if not isinstance(text, str):
+            return
+        compiled, began = regex.compile(wanted), time.thread_time()
+        try:
+            found = compiled.search(text, timeout=max(secs_left, 0), concurrent=True)
+        except TimeoutError:
+            raise TimeoutError(f"it takes too long to compare with {wanted}") from None
+        secs_left -= time.thread_time() - began
+        if not found:
+            yield ValidationError(f"it does not match {wanted}")
 
     def unique(_: object, wanted: bool, items: object, __: object) -> Iterator[ValidationError]:
         """The library compares every pair of objects."""
@@ -85,4 +96,4 @@ def _validator() -> Any:
                 yield ValidationError("it has an item twice")
 
     extend: Any = validators.extend
-    return extend(Draft202012Validator, {"pattern": pattern, "uniqueItems": unique})
+    return extend(Draft202012Validator, {"pattern": pattern, "uniqueItems": unique})(schema)

@@ -10,7 +10,7 @@ from agent_core.agents.agents import Agents
 from agent_core.automation.errands import errand
 from agent_core.automation.mandate import Mandate, Origin
 from agent_core.automation.workflows.course import Attempt, Visit, failed
-from agent_core.automation.workflows.definition import TIMEOUT
+from agent_core.automation.workflows.definition import LIGHT, TIMEOUT
 from agent_core.automation.workflows.picking import instructions_for, picked
 from agent_core.errors import Forbidden
 from agent_core.lanes.children import LOST, Children, child_at, lane_for_child
@@ -56,10 +56,13 @@ class ModelSteps:
         step, staffing, lineup = visit.step, self.staffing, self.staffing.roster.lineup
         if staffing.roster.default is None:
             return failed(NoProvider().message, NoProvider.code)
-        if not (first := lineup.named(step.tier) if step.tier else lineup.default):
+        first = lineup.named(step.tier) if step.tier else []
+        if not first and step.tier not in (None, LIGHT):
             return failed(f"No provider has the tier {step.tier} any more.", "unknown_tier")
         bill = staffing.bill(Payer(lease.job.owner, id_of(lease, visit)))
-        chain = staffing.for_answers([*dict.fromkeys([*first, *lineup.fallback])], bill, lease)
+        chain = staffing.for_answers(
+            [*dict.fromkeys([*(first or lineup.default), *lineup.fallback])], bill, lease
+        )
         text = await asyncio.to_thread(self.redact, visit.input)
         request = ModelRequest(
             "\n\n".join([SYSTEM, *instructions_for(step)]), [{"role": "user", "text": text}], []
@@ -103,7 +106,6 @@ class ModelSteps:
         result = await outlast_outage(lambda: self.children.result(lease, child, secs))
         # One that was stopped may be in the middle of an external call.
         harmless = bool(result and result != LOST and not result.get("acted"))
-        harmless &= f"began:{child.id}" not in lease.journal
         if result is None:
             attempt = failed(f"The agent was stopped after {secs:g} seconds.", "step_timeout", TIMEOUT)
         elif result["type"] == "done":

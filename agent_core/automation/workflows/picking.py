@@ -33,7 +33,7 @@ def picked(step: Step, answered: Attempt) -> Attempt:
         if words.count("```") % 2:
             words = words.removesuffix("```").strip() if words.endswith("```") else f"{words}\n```"
         return replace(answered, branch=branch, result=words or branch)
-    if step.default or OTHER in step.routes:
+    if step.takes_other:
         return replace(answered, branch=OTHER)
     return failed(
         f"The model named none of the branches {', '.join(step.branches)}.",

@@ -10,7 +10,7 @@ from agent_core.automation.workflows.checks import Known, faults_of
 from agent_core.automation.workflows.definition import Approval, Step, Workflow
 from agent_core.automation.workflows.document import BadWorkflow, Document, Path
 from agent_core.automation.workflows.faults import Fault, nearest
-from agent_core.errors import TooLarge
+from agent_core.errors import InvalidInput, TooLarge
 from agent_core.text import shorten
 
 MAX_FILE_BYTES = 64 * 1024
@@ -31,18 +31,19 @@ SHAPES = {
     "dict_type": "It should be a mapping, with a `key: value` on each line.",
     "list_type": "It should be a list, with a `- ` before each item.",
     "string_type": "It should be text.",
+    "int_type": "It should be a whole number, with no quotes.",
     "too_short": "It is empty.",
 }
 
 
-def decoded(data: bytes) -> str:
-    if len(data) > MAX_FILE_BYTES:
-        raise TooLarge(f"The file is larger than the limit of {MAX_FILE_BYTES} bytes.")
+def decoded(data: bytes, most_bytes: int = MAX_FILE_BYTES) -> str:
+    if len(data) > most_bytes:
+        raise TooLarge(f"The file is larger than the limit of {most_bytes} bytes.")
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise BadWorkflow(f"Line {line}: It is not UTF-8. Save the file in that encoding.") from None
+        raise InvalidInput(f"Line {line}: It is not UTF-8. Save the file in that encoding.") from None
 
 
 def read_workflow(text: str, known: Known) -> Workflow:

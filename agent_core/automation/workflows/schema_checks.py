@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from jsonschema import Draft202012Validator
+import regex
+from jsonschema import Draft202012Validator, FormatChecker
 
 from agent_core.automation.workflows.document import Path
 from agent_core.automation.workflows.faults import Fault, nearest
@@ -20,16 +21,19 @@ TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 
 def faults_of_schema(schema: Json, path: Path) -> Iterator[Fault]:
     if schema["type"] != "object":
-        yield (*path, "type"), "An input is an object. Put its fields under `properties`."
+        yield (*path, "type"), "Write `object`, and put the input's fields under `properties`."
         return
-    meta = Draft202012Validator(
-        Draft202012Validator.META_SCHEMA, format_checker=Draft202012Validator.FORMAT_CHECKER
-    )
+    formats = FormatChecker(())
+    # By the library that will use it.
+    formats.checks("regex", (regex.error, RecursionError))(lambda it: bool(regex.compile(str(it))))
+    meta = Draft202012Validator(Draft202012Validator.META_SCHEMA, format_checker=formats)
     faults: dict[Path, str] = {}
     for error in meta.iter_errors(schema):
         message = f"It is not valid JSON Schema: {shorten(error.message, 200)}."
         if error.absolute_path and error.absolute_path[-1] == "type" and error.validator == "anyOf":
             message = f"Unknown type. {nearest(str(error.instance), TYPES)}"
+            if None in (error.instance if isinstance(error.instance, list) else [error.instance]):
+                message = 'As a type, "null" needs its quotes.'
         faults.setdefault((*path, *error.absolute_path), message)
     yield from faults.items() or list(_of_keywords(schema, path)) or _of_defaults(schema, path)
 

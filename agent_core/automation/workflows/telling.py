@@ -1,4 +1,4 @@
-"""What a run's end sends to the chat in which it was asked for."""
+"""What a run's end sends to the chat in which it was asked for, or to its hook's."""
 
 from agent_core.automation.mandate import Mandate
 from agent_core.automation.workflows.service import REDELIVERY_SECS, Trigger
@@ -33,6 +33,7 @@ def telling(job: Job, result: Json) -> list[NewJob]:
             return []
         text, literal = f"The workflow {name} is done.", True
     once = Dedupe(f"{job.id} {job.accepted_at_ms}", None, REDELIVERY_SECS)
-    if trigger == Trigger.SCHEDULE:
-        return [notification(mandate.acts_as, text, to=mandate.chat, literal=literal, dedupe=once)]
+    if trigger == Trigger.HOOK:
+        # The operator named that chat, and nobody in it has asked.
+        return [notification(job.owner, text, to=mandate.chat, anywhere=True, literal=literal, dedupe=once)]
     return [Reply(mandate.chat, text, literal).job(mandate.job_owner, once)]

@@ -1,5 +1,7 @@
 """What `laneway workflows add` makes of a file."""
 
+from dataclasses import replace
+
 import pytest
 
 from agent_core.automation.workflows.checks import Known
@@ -51,6 +53,8 @@ FAULTS = [
     ("name: !!python/object/apply:print [1]\n", "Line 1: Tags"),
     ("name: a\n---\nname: b\n", "Line 3: A second document"),
     ("name: a\nsteps:\n\t- name: b\n", "Use spaces"),
+    ("```yaml\nname: a\n```\n", "Remove the code fence"),
+    ("name:\xa0a\nsteps: []\n", "no-break space"),
     ("name: a\n", "steps: It is required"),
     ("name: status\nsteps: [{name: a, prompt: b}]", "Line 1, name: `/run status` has a meaning"),
     (HEAD + "  - prompt: Hi\n", "Line 4, step 1, name: It is required"),
@@ -64,7 +68,7 @@ FAULTS = [
     (step("skill: web_fetch", "with: {}"), "Did you mean arguments?"),
     (step("prompt: a", "approval: yes"), "approval: Write true, false"),
     (step("prompt: a", "timeout: soon"), "timeout: Write a time such as 30s"),
-    (step("prompt: a", "retries: true"), "retries: It should be a valid integer"),
+    (step("prompt: a", "retries: true"), "retries: It should be a whole number"),
     (step("prompt: a", "skill: web_fetch"), "step one: A step has exactly one of"),
     (step("skill: web_fetch", "tier: light"), "tier: It is only for prompt steps"),
     (
@@ -106,6 +110,9 @@ FAULTS = [
     (step("prompt: a").replace("type: string", "$ref: '#/a'"), "url.$ref: Unknown keyword"),
     (step("prompt: a").replace("string", "string, default: 3"), "default: It does not fit its own field"),
     (step("prompt: a").replace("type: string", "pattern: '('"), "pattern: It is not valid JSON Schema"),
+    (step("prompt: a").replace("type: string", "pattern: 'a{99999999999}'"), "is not a 'regex'"),
+    (step("prompt: a").replace("type: string", "pattern: 'a{s<=}'"), "is not a 'regex'"),
+    (step("prompt: a").replace("string", "[string, null]"), '"null" needs its quotes'),
     (step("prompt: a").replace("properties", "fields"), "A field goes under `properties`"),
 ]
 
@@ -122,6 +129,10 @@ def test_all_faults_are_told_at_once_in_the_order_of_their_lines():
         read(step("prompt: a {{ b }}") + "  - name: two\n    skill: nothing\n")
     places = [line.partition(":")[0] for line in refusal.value.message.splitlines()]
     assert places == ["Line 5, step one, prompt", "Line 7, step two, skill"]
+
+
+def test_the_light_tier_needs_no_provider_of_its_own():
+    assert read_workflow(step("prompt: a", "tier: light"), replace(KNOWN, tiers=["main"]))
 
 
 def test_checking_a_template_works_nothing_out():

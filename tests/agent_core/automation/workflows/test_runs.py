@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import subprocess
 
 import pytest
 
@@ -19,6 +20,7 @@ from tests.agent_core.automation.workflows.support import (
 )
 from tests.standins.openai_server import API_KEY, Pause, after, call, fail, say
 from tests.standins.web_site import WebSite, hang_up, redirect
+from tests.support.deployment import LANEWAY
 from tests.support.waiting import free_port, until
 
 PLUGIN = '''
@@ -141,14 +143,19 @@ def test_arguments_keep_their_types_and_values_are_never_read_as_templates(site,
 
 def test_an_input_that_does_not_fit_starts_nothing(site, owner):
     name = add(site, """
-        input: {properties: {code: {type: string, pattern: "^(a|aa)+$"}}, required: [code]}
+        input:
+          properties:
+            code: {type: string, pattern: "^(a|aa)+$"}
+            tags: {items: {anyOf: [{pattern: "^(a|aa)+$"}, {type: string}]}}
+          required: [code]
         steps: [{name: one, skill: mirror}]
     """)  # fmt: skip
     deep = json.loads("[" * 100 + "]" * 100)
     for given, told in [
         ({}, "'code' is a required property"),
         ({"code": 4}, "code: it is not of type 'string'"),
-        ({"code": "a" * 99 + "b"}, "code: it does not match"),
+        ({"code": "b"}, "code: it does not match"),
+        ({"code": "a", "tags": ["a" * 24 + "b"] * 5000}, "takes too long to compare with ^(a|aa)+$"),
         ({"code": deep}, "nested deeper"),
         ({"code": "a" * 300_000}, "larger than the limit"),
     ]:
@@ -193,6 +200,25 @@ def test_a_loop_ends_by_its_branch_or_at_its_bound(site, owner):
     assert (endless["code"], len(endless["steps"])) == ("too_many_steps", 4)
 
 
+@pytest.mark.parametrize(
+    ("routes", "value", "path"),
+    [
+        ("{True: b, FALSE: end}", False, ["a:false"]),
+        ("{true: b, false: end}", "False", ["a:false"]),
+        ("{true: end}", False, ["a:false", "b:ok"]),
+        ("{yes: b, no: end}", False, ["a:error"]),
+        ("{yes: b, no: end}", "ok", ["a:error"]),
+    ],
+)
+def test_a_branch_that_was_misspelt_does_not_slip_into_the_next_step(site, owner, routes, value, path):
+    name = add(site, f"""
+        steps:
+          - {{name: a, skill: mirror, branch: "{{{{ input.value }}}}", routes: {routes}}}
+          - {{name: b, skill: mirror}}
+    """)  # fmt: skip
+    assert path_of(run(owner, name, {"value": value})) == path
+
+
 def test_a_failure_takes_its_own_route_and_never_the_default(site, owner):
     steps = """
         steps:
@@ -235,8 +261,8 @@ def test_a_request_is_sent_again_only_if_it_cannot_have_arrived(site, owner):
     """)  # fmt: skip
     closed = f"http://127.0.0.1:{free_port()}/"
     with WebSite() as web:
-        urls = [closed, web.serve(hang_up), web.serve(redirect(closed, 303))]
-        assert [run(owner, name, {"url": url})["steps"][0]["attempts"] for url in urls] == [2, 1, 1]
+        urls = [closed, *map(web.serve, (hang_up, redirect(closed, 303), redirect("myapp://done", 303)))]
+        assert [run(owner, name, {"url": url})["steps"][0]["attempts"] for url in urls] == [2, 1, 1, 1]
 
 
 def test_a_retry_with_the_same_key_goes_on_at_the_step_that_failed(site, owner, key):
@@ -303,6 +329,16 @@ def test_an_agent_that_has_acted_is_not_tried_again(site, owner, model, key):
     model.on("Bill", fail(400), call(("send_invoice", {"customer": key})), fail(400), say("Too late."))
     failed = run(owner, name)
     assert (failed["status"], failed["steps"][0]["attempts"]) == ("failed", 2)
+    assert site.ledger().count(f"invoice {key}") == 1
+
+
+def test_nor_is_one_whose_sub_agent_has_acted(site, owner, model, key):
+    name = add(
+        site, "steps: [{name: a, agent: default, task: Pass, branches: [paid], retries: 1, backoff: 1ms}]"
+    )
+    model.on("Pass", *[call(("agent_spawn", {"agent": "clerk", "task": "Bill"})), say("No branch.")] * 2)
+    model.on("Bill", *[call(("send_invoice", {"customer": key})), say("Billed.")] * 2)
+    assert run(owner, name)["code"] == "no_branch"
     assert site.ledger().count(f"invoice {key}") == 1
 
 
@@ -452,3 +488,15 @@ def test_the_command_line_adds_runs_shows_and_removes(site, model, tmp_path):
     assert "has ended already" in site.run("workflows", "cancel", done).stderr
     site.cli("workflows", "remove", "cli")
     assert "cli" not in [each["name"] for each in site.cli("workflows", "list")]
+
+
+@pytest.mark.slow
+def test_standard_input_is_read_as_it_was_saved_or_else_refused(site, model):
+    name = add(site, "steps: [{name: a, skill: mirror}]\noutput: '{{ input.city }}'")
+
+    def piped(encoding):
+        command, data = [LANEWAY, "workflows", "run", name, "-"], '{"city": "Zürich"}'.encode(encoding)
+        return subprocess.run(command, input=data, env=site.environment(), capture_output=True, timeout=60)
+
+    assert piped("utf-16").stdout.decode() == "Zürich\n"
+    assert b"It is not UTF-8" in piped("cp1252").stderr
