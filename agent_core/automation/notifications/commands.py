@@ -1,10 +1,12 @@
 """/dnd and /timezone. In a group they are the group's. Each is safe to run again after a crash."""
 
 from collections.abc import Awaitable, Callable
+from datetime import time
 from zoneinfo import ZoneInfo
 
+from agent_core.automation.clocks import next_showing, on_the_wall
 from agent_core.automation.notifications.phrases import end_in, secs_in, tidied, windows_in
-from agent_core.automation.notifications.quiet import FOR_GOOD, local, next_time
+from agent_core.automation.notifications.quiet import FOR_GOOD
 from agent_core.automation.notifications.service import Notifications
 from agent_core.automation.zones import zone_meant
 from agent_core.errors import InvalidInput
@@ -55,7 +57,7 @@ class Commands:
         elif secs := secs_in(words):
             until = asked_at + round(secs * 1000)
         elif (minute := end_in(words)) is not None:
-            until = next_time(minute, asked_at, quiet.zone)
+            until = next_showing(time(*divmod(minute, 60)), asked_at, quiet.zone)
         elif windows := windows_in(words):
             # They would mean nothing beside a spell with no end.
             until = 0 if quiet.spell_until == FOR_GOOD else None
@@ -88,15 +90,16 @@ class Commands:
             )
         chosen = await self._preferences.zones.chosen_by(whose)
         zone = self._preferences.zones.or_default(chosen)
-        shown = f"The time zone is {zone.key}, where it is {local(lease.claim.at_ms, zone):%H:%M on %A}."
+        now = on_the_wall(lease.claim.at_ms, zone)
+        shown = f"The time zone is {zone.key}, where it is {now:%H:%M on %A}."
         return shown if chosen else f"{shown}\n{NO_ZONE}"
 
 
 def until_in_words(until: int, now: int, zone: ZoneInfo) -> str:
     if until == FOR_GOOD:
         return "until /dnd clear"
-    end = local(until, zone)
-    day = "" if end.date() == local(now, zone).date() else f" on {end:%A}, {end.day} {end:%B}"
+    end = on_the_wall(until, zone)
+    day = "" if end.date() == on_the_wall(now, zone).date() else f" on {end:%A}, {end.day} {end:%B}"
     return f"until {end:%H:%M}{day} ({zone.key})"
 
 

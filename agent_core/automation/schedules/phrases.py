@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from agent_core.automation.schedules.timing import UNITS, instant_of, on_the_wall
+from agent_core.automation.clocks import instant_of, on_the_wall
+from agent_core.automation.schedules.timing import UNITS
 from agent_core.errors import InvalidInput
 from agent_core.text import shorten
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
+from agent_core.automation.clocks import next_showing, on_the_wall
 from agent_core.automation.zones import zone_named
 from agent_core.errors import InvalidInput
 from agent_core.text import shorten
@@ -50,7 +51,9 @@ class Timing:
         elif self.every_secs:
             step = self.every_secs * 1000
             while True:
-                ms = self._when_active(max(self.at_ms, ms + step - (ms - self.at_ms) % step))
+                # The step that is already behind may have been put off until the hours begin.
+                last = max(self.at_ms, ms - (ms - self.at_ms) % step)
+                ms = due if (due := self._when_active(last)) > ms else self._when_active(last + step)
                 yield ms
         elif self.at_ms > ms:
             yield self.at_ms
@@ -77,20 +80,7 @@ class Timing:
         has_opened, has_closed = wall.time() >= opens, wall.time() >= closes
         if (has_opened and not has_closed) if opens < closes else (has_opened or not has_closed):
             return ms
-        openings = (instant_of(wall.date() + timedelta(days), opens, zone) for days in range(3))
-        return next(opening for opening in openings if opening > ms)
-
-
-def on_the_wall(ms: int, zone: ZoneInfo) -> datetime:
-    return datetime.fromtimestamp(ms // 1000, zone)
-
-
-def instant_of(day: date, clock: time, zone: ZoneInfo) -> int:
-    """A time that the clocks repeat is its first, and one that they skip is the moment of the change."""
-    wall = datetime.combine(day, clock).replace(microsecond=0)
-    while datetime.fromtimestamp(secs := wall.replace(tzinfo=zone).timestamp(), zone).time() != wall.time():
-        wall = wall.replace(second=0) + timedelta(minutes=1)
-    return round(secs * 1000)
+        return next_showing(opens, ms, zone)
 
 
 def written_span(secs: int) -> str:

@@ -11,7 +11,7 @@ from agent_core.automation.schedules.timing import Timing, checked_cron, written
 from agent_core.errors import InvalidInput
 
 GAPS_CHECKED = 64
-LIKE_CRON = re.compile(r"[@*]|[\d*,/-]{1,200}\s{1,8}[\d*,/-]{1,200}(\s|$)")
+LIKE_CRON = re.compile(r"[@*]|(?!\d{4}-)[\d*,/-]{1,200}\s{1,8}[\d*,/-]{1,200}(\s|$)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,10 @@ def timing_of(wish: Wish, zone: ZoneInfo, now_ms: int, min_secs: int, before: Ti
 
 def _timing_in(when: str, zone: ZoneInfo, now_ms: int, before: Timing | None) -> Timing:
     if LIKE_CRON.match(when):
-        return Timing(zone.key, cron=checked_cron(when))
+        timing = Timing(zone.key, cron=checked_cron(when))
+        if timing.next_after(now_ms) is None:
+            raise InvalidInput(f"The clocks in {zone.key} never show that time.", code="invalid_cron")
+        return timing
     if when.lower().startswith("every"):
         return _interval(span_in(when), zone, now_ms, before)
     timing = Timing(zone.key, at_ms=moment_in(when, zone, now_ms))

@@ -1,11 +1,12 @@
 """Quiet hours on days that no test can wait for, and in the words that people use."""
 
-from datetime import datetime
+from datetime import datetime, time
 
 import pytest
 
+from agent_core.automation.clocks import next_showing, on_the_wall
 from agent_core.automation.notifications.phrases import end_in, secs_in, tidied, windows_in
-from agent_core.automation.notifications.quiet import QuietHours, local, next_time
+from agent_core.automation.notifications.quiet import QuietHours
 from agent_core.automation.zones import zone_meant, zone_named
 from agent_core.errors import InvalidInput
 
@@ -47,8 +48,9 @@ def test_a_spell_that_ends_in_a_window_lasts_as_long_as_the_window():
 
 def test_until_a_time_is_the_next_that_the_clock_shows():
     zone, minute = zone_named("America/New_York"), end_in("until 7am")
-    assert next_time(minute, ms("2024-03-09T07:00-05:00"), zone) == ms("2024-03-10T07:00-04:00")
-    assert local(next_time(minute, ms("2024-03-09T06:59-05:00"), zone), zone).day == 9
+    clock = time(*divmod(minute, 60))
+    assert next_showing(clock, ms("2024-03-09T07:00-05:00"), zone) == ms("2024-03-10T07:00-04:00")
+    assert on_the_wall(next_showing(clock, ms("2024-03-09T06:59-05:00"), zone), zone).day == 9
 
 
 def test_windows_are_read_as_people_type_them():

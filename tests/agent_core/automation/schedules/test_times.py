@@ -21,6 +21,8 @@ def runs(when, now, count=3, zone="Europe/Berlin", **wish):
     timing, found = timing_of(Wish(when=when, **wish), zone_named(zone), ms, 60), []
     assert (preview := timing.preview(ms, count))
     while len(found) < count and (ms := timing.next_after(ms)):
+        # The timer looks again as it wakes.
+        assert timing.next_after(ms - 1) == ms
         found.append(timing.local(ms))
     assert found == preview
     return [time[5:16] + time[19:] for time in found]
@@ -70,6 +72,7 @@ def test_an_hour_is_an_hour_across_a_clock_change(when, now, expected):
         ("Wednesday 09:00", "05-14T09:00+02:00"),
         ("on fri 5pm", "05-09T17:00+02:00"),
         ("2031-12-24 6pm", "12-24T18:00+01:00"),
+        ("2031-12-24 6 pm", "12-24T18:00+01:00"),
         ("2031-12-24 9:05", "12-24T09:05+01:00"),
         ("2031-12-24T18:00:00Z", "12-24T19:00+01:00"),
     ],
@@ -95,6 +98,7 @@ def test_one_time_is_read_as_people_write_it(when, expected):
         ("* * * * * *", "five fields"),
         ("61 * * * *", "Bad minute"),
         ("0 0 31 2 *", "Bad day-of-month"),
+        ("* 2 25-31 3 */7", "never show"),
         ("*/0 * * * *", "Bad minute"),
     ],
 )
@@ -112,6 +116,16 @@ def test_what_names_no_time_is_refused_with_the_cause(when, cause):
 )
 def test_an_interval_rests_outside_its_active_hours(hours, expected):
     assert runs("every 5h", "2031-05-07T12:00:00+02:00", active_hours=hours) == expected
+
+
+def test_a_daily_interval_that_was_set_at_night_runs_each_morning():
+    found = runs("every 1d", "2031-05-07T23:00:00+02:00", 2, active_hours="08:00-22:00")
+    assert found == ["05-09T08:00+02:00", "05-10T08:00+02:00"]
+
+
+def test_active_hours_that_begin_in_a_repeated_hour_lose_no_day():
+    found = runs("every 1h", AUTUMN, active_hours="02:30-10:00")
+    assert found == ["10-26T02:30+02:00", "10-26T02:30+01:00", "10-26T03:10+01:00"]
 
 
 def test_preview_lists_times_with_offsets_and_needs_no_redis(tmp_path):
