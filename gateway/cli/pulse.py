@@ -10,6 +10,7 @@ import typer
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import FIRST_OWNER, NAME
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
+from gateway.cli.cron_common import as_text, check_destination
 
 if TYPE_CHECKING:
     from agent_core.automation.pulse.pulse import Pulse, Status
@@ -31,7 +32,10 @@ def on(
         typer.Option(metavar="FROM-TO", help="In the principal's zone, or `always`. At first 08:00-22:00."),
     ] = None,
     to: Annotated[
-        str | None, typer.Option(metavar="CHAT", help="Such as telegram:123, instead of its own chats.")
+        str | None,
+        typer.Option(
+            metavar="CHAT", callback=as_text, help="Such as telegram:123, instead of its own chats."
+        ),
     ] = None,
     principal: PrincipalOption = FIRST_OWNER,
     config: ConfigOption = None,
@@ -48,6 +52,7 @@ def on(
         return await pulse.turn_on(mandate, every, active_hours, to, "operator")
 
     with command(context, config, as_json) as invocation:
+        check_destination(invocation, to)
         _show(invocation, _with(invocation, principal, turn_on))
 
 
