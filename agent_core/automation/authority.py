@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from agent_core.errors import Forbidden
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.lease import Lease
 from agent_core.spawning.rights import heir_to
@@ -21,6 +22,9 @@ class Authority:
         if "identity" in payload:
             assert self.speaker_of
             owner = await self.speaker_of(lease)
+            # A group's work would go on spending the budget of a principal that its speaker has left.
+            if lease.job.owner not in (owner.name, payload["identity"]):
+                raise Forbidden("The person who asked no longer has these rights.", code="not_admitted")
         # Unlike a sub-agent, it also gains by a role that was given since.
         acting = heir_to(payload["rights"] | {"role": Role.OWNER}, owner.role)
         if hook := payload.get("hook"):

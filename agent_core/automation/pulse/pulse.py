@@ -61,7 +61,7 @@ class Pulse:
         when = every and f"every {every.lower().removeprefix('every ')}"
         wish = Wish(when=when, active_hours=active_hours, to=to, paused=False)
         if await self.schedules.has(principal, PULSE):
-            await self.schedules.update(principal, PULSE, wish, standing=standing)
+            await self.schedules.update(principal, PULSE, wish, Work(PULSE), by=mandate, standing=standing)
         else:
             # A beat that was missed would come at any hour, and the next is near.
             wish = replace(wish, when=when or f"every {EVERY}", missed="skip")

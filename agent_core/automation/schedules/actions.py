@@ -20,6 +20,7 @@ from agent_core.text import Json
 
 TEXT, TASK, WORKFLOW = "text", "task", "workflow"
 PLACE = "0"
+UNKNOWN_DESTINATION = "unknown_destination"
 # Turns, approvals and workflows have limits of their own. This one only ensures that a run ends.
 LONGEST_RUN_SECS = 31 * DAY_SECS
 BRIEFING = (
@@ -110,4 +111,4 @@ def check_destination(people: People, destination: str | None) -> None:
         if destination and people.address_of:
             people.address_of(destination)
     except ValueError as error:
-        raise InvalidInput(f"{error}.", code="unknown_destination") from None
+        raise InvalidInput(f"{error}.", code=UNKNOWN_DESTINATION) from None

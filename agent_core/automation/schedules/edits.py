@@ -49,8 +49,13 @@ def with_work(plan: Plan, work: Work, by: Mandate | None, standing: Standing) ->
         raise InvalidInput(f"What the {plan.action} does cannot be changed here.")
     if by is None or by.owner != plan.mandate.owner:
         raise Forbidden("Only the person who made this schedule may change what it does.")
+    if not work.arguments:
+        # A pulse has no words. It is turned on again, maybe from another account than before.
+        return replace(plan, mandate=by, chat=by.chat or plan.chat)
     if plan.to and standing == "member":
         raise Forbidden(f"Only an owner may change what is sent to {plan.to}.")
     # A name that was made from the old text would go on showing it.
     name = title_of(work) if plan.name == title_of(Work(plan.action, plan.arguments)) else plan.name
-    return replace(plan, name=name, mandate=by, action=work.action, arguments=work.arguments)
+    plan = replace(plan, name=name, mandate=by, action=work.action, arguments=work.arguments)
+    # The operator aimed the old words.
+    return replace(plan, aimed_by_operator=standing == "operator")

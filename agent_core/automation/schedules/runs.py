@@ -7,7 +7,13 @@ from functools import partial
 import structlog
 
 from agent_core.automation.authority import Authority
-from agent_core.automation.schedules.actions import Action, Result, Run, check_destination
+from agent_core.automation.schedules.actions import (
+    UNKNOWN_DESTINATION,
+    Action,
+    Result,
+    Run,
+    check_destination,
+)
 from agent_core.automation.schedules.schedule import Plan, RunStatus
 from agent_core.automation.schedules.timers import Timers, kind_for
 from agent_core.chats.notifications import notification
@@ -65,23 +71,11 @@ class Endings:
             log.warning("schedule_paused", schedule=plan.id, failures=paused_after, code=code)
 
         once = Dedupe(address(plan.id, str(due_ms), job_id if payload["by_hand"] else ""), None, DAY_SECS)
-        tell = partial(
-            notification,
-            plan.principal,
-            to=plan.chat,
-            # The config names a hook's chat.
-            anywhere="hook" in plan.mandate.source,
-            by=plan.mandate.owner,
-            optional=True,
-            dedupe=once,
-        )
-        # A notification reaches only chats that are still admitted, but a group is not checked.
-        shut_out = rights_ended and plan.chat and plan.chat.group
         then = []
         if result and result.text.strip():
-            then = [tell(result.text, destination=plan.to, literal=result.literal)]
-        elif status == "failed" and (paused_after or not plan.timing.repeats) and not shut_out:
-            then = [tell(_notice(plan, paused_after, note, rights_ended=rights_ended))]
+            then = [_message(plan, result.text, once, plan.to, literal=result.literal)]
+        elif status == "failed" and (paused_after or not plan.timing.repeats):
+            then = [_notice(plan, paused_after, note, code, once)]
         # The history has a failure. As a dead letter it would be retried long after its time.
         text = self._redact(result.text) if result and result.text else note
         return Outcome({"type": "done", "full_response": text, "run_status": status}, then=then)
@@ -132,15 +126,37 @@ class RunHandler:
         return await self.action(Run(lease, acting, plan, payload["due_ms"], self.children))
 
 
-def _notice(plan: Plan, paused_after: int, cause: str, *, rights_ended: bool) -> str:
+def _message(plan: Plan, text: str, once: Dedupe, destination: str | None, *, literal: bool = True) -> NewJob:
+    return notification(
+        plan.principal,
+        text,
+        by=plan.mandate.owner,
+        to=plan.chat,
+        # The config names a hook's chat.
+        anywhere="hook" in plan.mandate.source,
+        destination=destination,
+        optional=True,
+        literal=literal,
+        dedupe=once,
+    )
+
+
+def _notice(plan: Plan, paused_after: int, cause: str, code: str | None, once: Dedupe) -> NewJob:
     which = f'schedule "{plan.name}" ({plan.id})'
-    if rights_ended:
+    if code == RIGHTS_ENDED:
         why = "the account that set it up has since been linked, unlinked or shut out"
-        return f"The {which} has stopped: {why}. Set it up again if you still want it."
+        text = f"The {which} has stopped: {why}. Set it up again if you still want it."
+        # Not to the chat that it was made in, which may be a group that is shut out too.
+        return notification(plan.mandate.owner, text, optional=True, dedupe=once)
+    # The operator may have no chat but the one that it named. An owner's may be a stranger's.
+    destination = plan.to if plan.aimed_by_operator and code != UNKNOWN_DESTINATION else None
     if not paused_after:
-        return f"The {which} has failed. {cause}"
+        return _message(plan, f"The {which} has failed. {cause}", once, destination)
     runs = "its last run" if paused_after == 1 else f"{paused_after} runs in a row"
-    return f"I have paused the {which}, since {runs} failed. {cause} Ask me to resume it."
+    way_on = f"To resume it, run: laneway cron resume {plan.id}" if destination else "Ask me to resume it."
+    return _message(
+        plan, f"I have paused the {which}, since {runs} failed. {cause} {way_on}", once, destination
+    )
 
 
 def _started_ms(lease: Lease) -> int:

@@ -21,7 +21,7 @@ from agent_core.automation.schedules.schedule import Plan, Schedule, Work
 from agent_core.automation.schedules.settings import ScheduleSettings
 from agent_core.automation.schedules.timers import ID, Timers
 from agent_core.automation.schedules.wishes import Wish, timing_of
-from agent_core.automation.zones import Zones, zone_named
+from agent_core.automation.zones import Zones
 from agent_core.chats.people import People
 from agent_core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from agent_core.identity.principals import Principal, Role
@@ -85,7 +85,10 @@ class Schedules:
         existing, now_ms = await self._timers.find(mandate.acts_as, schedule_id)
         if existing:
             return existing
-        zone = zone_named(wish.timezone) if wish.timezone else await self._zones.of(mandate.owner)
+        chosen_by = self._zones.chosen_by
+        zone = self._zones.or_default(
+            wish.timezone or await chosen_by(mandate.owner) or await chosen_by(mandate.acts_as)
+        )
         timing = timing_of(wish, zone, now_ms, self._settings.min_interval_secs)
         # A text takes no time, so one that finds another ahead of it is only late.
         overlap: Literal["queue", "skip"] = "queue" if work.action == TEXT else "skip"

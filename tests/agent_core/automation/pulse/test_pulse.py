@@ -1,4 +1,5 @@
 import asyncio
+import re
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -173,6 +174,17 @@ def test_repeated_failure_pauses_the_pulse_and_tells_its_owner_once(deploy, chat
 
 
 @slow
+def test_turning_it_on_from_another_chat_moves_it_there(site, ada, phone, telegram, light):
+    new_phone = telegram.phone(site.replicas[0])
+    for each in (phone, new_phone):
+        each.ask(re.search(r"/link \w+", ada.ask("/link"))[0])
+    keep_checklist(site, ada.name, "- Is the disk full?")
+    phone.ask("/pulse on 1d always"), phone.ask("/unlink")
+    assert f"Alerts go to {new_phone.identity}" in new_phone.ask("/pulse on")
+    assert check(site, ada) == "done. Nothing to say."
+
+
+@slow
 def test_it_beats_by_itself_only_within_the_persons_own_hours(site, ada, light):
     sleeper = site.user(site.replicas[0])
     # Together the two spans fill the day, so one of them crosses midnight.
@@ -204,6 +216,7 @@ def test_an_operator_pushes_a_checklist_and_works_the_pulse(site, phone, light, 
     assert ("sailor" in prompt, "rent due" in prompt) == (True, False)
 
     assert "No principal" in site.run("pulse", "on", "--principal", "nobody").stderr
+    assert "The channels are telegram" in site.run("pulse", "on", "--to", "fax:1", *whose).stderr
     assert site.cli("pulse", "on", "--every", "1d", "--to", phone.identity, *whose)["state"] == "active"
     light.when("rent due", say("ALERT: The rent is due."))
     site.cli("pulse", "run", *whose)

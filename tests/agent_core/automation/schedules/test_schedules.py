@@ -243,3 +243,36 @@ def test_a_members_mcp_client_has_the_four_skills(member):
     assert made["id"] in call_tool(member.user, "cron_list").content[0].text
     assert "It is now" in use("cron_create", when="2020-01-01 09:00", text="Late")
     assert [use("cron_delete", id=made["id"])["deleted"] for _ in range(2)] == [True, False]
+
+
+@pytest.mark.slow
+def test_a_groups_schedule_has_the_groups_zone_and_ends_with_its_makers_link(site, telegram, member, model):
+    group = telegram.group(site.replicas[0])
+    maker, other_chat = (telegram.phone(site.replicas[0]) for _ in range(2))
+    for phone in (maker, other_chat):
+        phone.ask(re.search(r"/link \w+", member.user.ask("/link"))[0])
+    heard = f'[From "Ada", {maker.identity}]\nWe are in Lima'
+    steps = [("local_time", {"set_timezone": "Lima"}), ("cron_create", {"when": LATER, "task": "Spend it"})]
+    model.on(heard, *map(call, steps), say("Done."))
+    group.ask(f"@{telegram.server.username} We are in Lima", sender=maker.makes.user)
+    made = json.loads(model.tool_results(heard)[-1])
+    assert made["timezone"] == "America/Lima"
+
+    maker.ask("/unlink")
+    site.cli("cron", "run", made["id"])
+    assert "Set it up again" in other_chat.sees(2)[1]
+    assert model.requests("Spend it") == []
+
+
+@pytest.mark.slow
+def test_what_the_operator_aimed_tells_that_chat_of_its_pause(site, telegram, ann, model):
+    chat = telegram.phone(site.replicas[0])
+    made = site.cli("cron", "add", LATER, "--task", "Fetch", "--to", chat.identity, "--principal", ann.name)
+    model.on("Fetch", fail(400), fail(400))
+    assert [ann.run_to_its_end(made)["state"] for _ in range(2)] == ["active", "paused"]
+    assert f"laneway cron resume {made['id']}" in chat.sees()[0]
+
+    # New words are the owner's, and go there only while it is one.
+    ann.change(made, text="Other words")
+    site.user(site.replicas[0], "member", ann.name)
+    assert ann.run_to_its_end(made)["last_run"]["note"] == f"Only an owner may send to {chat.identity}."
