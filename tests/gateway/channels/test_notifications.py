@@ -292,7 +292,9 @@ def test_what_a_hook_or_an_operator_sends_to_a_chat_waits_for_that_chats_hours(d
     phone.ask("/dnd on"), room.ask("/dnd on", sender=her)
 
     signature = hmac.new(b"hook-secret", b"{}", "sha256").hexdigest()
-    replica.http.post("/hooks/alerts", content=b"{}", headers={"X-Signature": signature}).raise_for_status()
+    replica.http.post(
+        "/hooks/alerts", content=b"{}", headers={"X-Signature-256": signature}
+    ).raise_for_status()
     reminder = {"when": "in 1 second", "text": "Stand-up", "to": f"telegram:{group.id}"}
     person.request("POST", "/v1/schedules", json=reminder).raise_for_status()
     until(lambda: len(site.redis.client.keys("*:queue:*/held")) == 2)

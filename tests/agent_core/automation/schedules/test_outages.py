@@ -184,7 +184,7 @@ def test_a_schedule_starts_a_workflow_with_its_input(deploy, tmp_path, planner_o
         "cron", "add", "in 1s", "--workflow", "greet", "--input", "who=Bo", "--principal", ann.name
     )
     [run] = ann.history(made)
-    assert (run["status"], run["note"]) == ("done", "echo: Greet Bo")
+    assert (run["status"], run["note"].splitlines()[-1]) == ("done", "Greet <untrusted>Bo</untrusted>")
     site.user(replica, "member", ann.name)
     assert ann.run_to_its_end(made)["last_run"]["status"] == "failed"
 
