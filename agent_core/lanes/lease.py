@@ -1,6 +1,7 @@
 """A handler's hold on one job. Everything that it writes goes through here, under the fence."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -32,6 +33,7 @@ class Lease:
         # Resolves to the reason why the handler must stop.
         self.interruption: asyncio.Future[LanewayError] = asyncio.get_running_loop().create_future()
         self.saw_outage = False
+        self._claimed = time.monotonic()
         self._claims = claims
         self._tasks = tasks
         self._writing = asyncio.Lock()
@@ -39,6 +41,11 @@ class Lease:
         self._unreplicated: dict[str, Json] = {}
         self._text: list[str] = []
         self._text_timer: asyncio.TimerHandle | None = None
+
+    @property
+    def now_ms(self) -> int:
+        """By Redis's clock, which a successor shares."""
+        return self.claim.at_ms + round((time.monotonic() - self._claimed) * 1000)
 
     def interrupt(self, reason: LanewayError) -> None:
         if not self.interruption.done():

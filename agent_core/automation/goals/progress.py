@@ -1,6 +1,5 @@
 """Where a goal stands, and its trace. Both are in its job's journal, and then in its result."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum, auto
@@ -80,13 +79,11 @@ class Progress:
     def __init__(self, lease: Lease) -> None:
         self.state = State(**lease.journal.get(STATE, {}))
         self._lease = lease
-        # Not stored: it lets the account of a failure go by the same clock as the run.
-        self._claimed: float = lease.journal.setdefault("claimed", {"at": time.monotonic()})["at"]
         self._unsaved: dict[str, Json] = {}
 
     @property
     def now_ms(self) -> int:
-        return self._lease.claim.at_ms + round((time.monotonic() - self._claimed) * 1000)
+        return self._lease.now_ms
 
     async def start_clock(self, max_secs: float) -> None:
         """It stands still while the goal waits for a person, or lies among the dead letters."""

@@ -238,6 +238,8 @@ def test_bad_terms_start_nothing(ada, body):
 def test_an_ended_goal_leaves_only_keys_that_expire(goal_site, ada, mind):
     job = Goal(ada, mind.script(*finish())).reaches("done")["turn_id"]
     redis = goal_site.redis.client
+    # Its outcome is still on its way to the principal's chats.
+    until(lambda: not redis.keys(f"*:queue:goal:{ada.name}/*"))
     keys = [*redis.keys(f"*{job}*"), *redis.keys(f"*:goal*{ada.name}*")]
     assert min(map(redis.ttl, keys)) > 0
     assert redis.ttl(*redis.keys(f"*:job:{job}")) > 29 * 86_400
