@@ -13,7 +13,7 @@ from agent_core.store.store import Store
 
 class Keyspace:
     def __init__(self, store: Store, by_kind: dict[str, set[str]]) -> None:
-        self._store = store
+        self.store = store
         self._by_kind = by_kind
 
     @classmethod
@@ -32,7 +32,7 @@ class Keyspace:
 
     async def read(self, kind: Key, command: Callable[[Any, str], object]) -> AsyncIterator[tuple[str, Any]]:
         """Without the keys that have gone since the scan."""
-        async for key, reply in ask_each(self._store, self.named(kind), command):
+        async for key, reply in ask_each(self.store, self.named(kind), command):
             if reply:
                 yield key, reply
 

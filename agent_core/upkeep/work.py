@@ -15,8 +15,10 @@ from agent_core.automation.schedules import timers
 from agent_core.backup.kinds import id_of, slot_of
 from agent_core.chats.addresses import ChatAddress
 from agent_core.lanes.shards import Shards
+from agent_core.lanes.specs import RELAY
 from agent_core.services import Services
 from agent_core.store.keys import Key
+from agent_core.store.scanning import ask_each
 from agent_core.store.scripts import Script
 from agent_core.text import Json
 from agent_core.upkeep.access import Person
@@ -59,17 +61,10 @@ class Work:
             request = orjson.loads(about)
             return person.acts_in(request["principal"], request["conversation"])
 
-        jobs = keys.read(
-            Key.JOB, lambda ask, key: ask.hmget(key, "owner", "lane", "kind", "attempts", "ended_at")
-        )
         requests = keys.read(Key.APPROVAL, lambda ask, key: ask.hget(key, "about"))
         answers = keys.read(Key.ANSWERED, lambda ask, key: ask.get(key))
         work = cls(
-            jobs=[
-                FoundJob(id_of(key), lane, kind, owner, bool(attempts), bool(ended_at))
-                async for key, (owner, lane, kind, attempts, ended_at) in jobs
-                if lane and person.acts_in(owner, lane)
-            ],
+            jobs=await _jobs_of(person, keys),
             requests=[key async for key, about in requests if asks(about)],
             answers=[key async for key, about in answers if asks(about)],
             deliveries=[key for key in keys.named(Key.PACE) if person.has_lane(id_of(key))],
@@ -135,6 +130,23 @@ class Work:
         # Emptied, since an answer that came again could otherwise settle another request.
         await sum_over(store, self.answers, lambda ask, key: ask.set(key, "", xx=True, keepttl=True))
         await unlink(store, self.requests + self.deliveries)
+
+
+async def _jobs_of(person: Person, keys: Keyspace) -> list[FoundJob]:
+    """Another's relay is among them if the job that it carries would be."""
+    found, relays = [], {}
+    async for key, (owner, lane, kind, attempts, ended_at) in keys.read(
+        Key.JOB, lambda ask, key: ask.hmget(key, "owner", "lane", "kind", "attempts", "ended_at")
+    ):
+        job = FoundJob(id_of(key), lane, kind, owner, bool(attempts), bool(ended_at))
+        if lane and person.acts_in(owner, lane):
+            found.append(job)
+        elif kind == RELAY:
+            relays[key] = job
+    async for key, cargo in ask_each(keys.store, list(relays), lambda ask, key: ask.hget(key, "payload")):
+        if cargo and person.acts_in(relays[key].owner, orjson.loads(cargo)["lane"]):
+            found.append(relays[key])
+    return found
 
 
 async def drop_jobs(shards: Shards, lane: str, jobs: Sequence[str]) -> None:

@@ -133,7 +133,8 @@ def test_notes_of_many_pages_agree_with_their_index(source, target, file):
     def add(*texts):
         async def run():
             store = Store(source.redis_url)
-            notes = Notes(Index(store, Vectors(store, None, None), {Corpus.NOTES: Limits(10_000, 0)}), None)
+            index = Index(store, Vectors(store, None, None), {Corpus.NOTES: Limits(10_000, 0)})
+            notes = Notes(index, None, None)
             await asyncio.gather(*(notes.add("writer", text) for text in texts))
             await store.close()
 

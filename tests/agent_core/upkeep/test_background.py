@@ -209,7 +209,7 @@ def test_a_backup_brings_background_work_back_and_each_instant_runs_once(
         user.request("POST", "/v1/goals/g2/messages", json={"text": "Blue"}).raise_for_status()
         until(lambda: get(user, "/v1/goals/g2")["status"] == "done")
         [request] = target.cli("approvals", "list")
-        user.ask(f"/approve {request['id']}")
+        user.ask(f"/approve {request['request_id']}")
         until(
             lambda: (
                 {run["status"] for run in target.cli("workflows", "runs", "--principal", "ada")} == {"done"}
