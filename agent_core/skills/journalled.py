@@ -46,7 +46,10 @@ class JournalledCall:
 
     async def make(self, toolbox: Toolbox, call: Call) -> Output:
         """Raises Parked while an owner or a sub-agent has yet to answer."""
-        return (await self.report(toolbox, call)).output
+        output, error = await self.report(toolbox, call)
+        if error and error.in_doubt and self.has_begun:
+            output["in_doubt"] = True
+        return output
 
     @property
     def has_begun(self) -> bool:

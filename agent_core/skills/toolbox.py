@@ -50,12 +50,14 @@ class Output(TypedDict):
     """`is_json`: the skill returned data and not text, and `text` holds all of it.
 
     `untrusted` and `warning` are for the prompt alone, and `files` for a direct caller alone.
+    One that is `in_doubt` has failed, and yet may have had its effect on the world.
     """
 
     text: str
     failed: bool
     is_json: bool
     untrusted: NotRequired[bool]
+    in_doubt: NotRequired[bool]
     warning: NotRequired[str]
     files: NotRequired[list[File]]
 

@@ -150,7 +150,7 @@ class Goals:
             job=goal.job.id,
             once=seen_name(goal.job.id, key or secrets.token_hex(12)),
             once_secs=REPEAT_SECS,
-            said=to_json({"text": text, "chat": chat}),
+            said=to_json({"text": text, "chat": chat, "rounds_seen": goal.rounds_traced}),
             chars=len(text),
             most=MAX_SAID,
             most_chars=MAX_SAID_CHARS,

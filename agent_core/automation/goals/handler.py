@@ -134,6 +134,7 @@ class GoalHandler:
         await self._check(lease, acting, said["text"])
         await outlast_outage(partial(self._withdraw_requests, lease))
         state.heard, state.spoke_at_ms, state.spoke_in = state.heard + 1, said["at_ms"], said["chat"]
+        state.rounds_seen = said["rounds_seen"]
         loop.take_in(said["text"])
 
     async def _withdraw_requests(self, lease: Lease) -> None:

@@ -70,7 +70,6 @@ class Loop:
         self._trace("answer" if is_answer else "steer", words)
         state.guidance.append(f"(answering a question) {words}" if is_answer else words)
         state.phase, state.malformed, state.ending = Phase.PLAN, [], ""
-        state.rounds_when_heard = state.rounds
 
     async def _plan(self) -> None:
         desk, state = self._desk, self._state

@@ -55,10 +55,11 @@ class State:
     evaluation: str = ""
     # The person's messages: how many were read, their words, and the last one's time and chat.
     heard: int = 0
-    rounds_when_heard: int = 0
     guidance: list[str] = field(default_factory=list)
     spoke_at_ms: int = 0
     spoke_in: Json | None = None
+    # How many rounds the trace showed when the person last spoke.
+    rounds_seen: int = 0
     # The question while it asks, and the outcome once it has an `ending`.
     message: str = ""
     answer_by_ms: int = 0

@@ -78,6 +78,10 @@ class Goal:
             GoalEvent(at=iso_time(each["at_ms"]), kind=each["kind"], text=each["text"]) for each in events
         ]
 
+    @property
+    def rounds_traced(self) -> int:
+        return self._state.first_round
+
     def summary(self) -> GoalSummary:
         job, state, is_asking = self.job, self._state, self.status is GoalStatus.ASKING
         return GoalSummary(

@@ -23,8 +23,6 @@ MAX_CALLS_A_ROUND = 16
 MAX_TRACED_CHARS = 200
 MAX_REPORTED_CHARS = 1000
 LEAST_RESULT_BYTES = 200
-# Said of an external call that a crash or a timeout cut off.
-IN_DOUBT = "outcome is unknown"
 Round = tuple[int, ModelStep, list[Output | None]]
 
 
@@ -37,13 +35,17 @@ def rounds_of(lease: Lease, progress: Progress, since: int | None = None) -> Ite
 
 
 def calls_in_doubt(lease: Lease, progress: Progress) -> list[SkillCall]:
-    """Nobody watches a goal, so only the person's next message lets it make one of these again."""
+    """Nobody watches a goal, so only a message from a person who could know of these lets it repeat one."""
     return [
         call
-        for _, step, outputs in rounds_of(lease, progress, progress.state.rounds_when_heard)
-        for call, output in zip(step["calls"], outputs, strict=True)
-        if output and output["failed"] and IN_DOUBT in output["text"]
+        for number, step, outputs in rounds_of(lease, progress, progress.state.rounds_seen)
+        for at, call in enumerate(step["calls"])
+        if _is_in_doubt(lease, f"{number}-{at}", outputs[at])
     ]
+
+
+def _is_in_doubt(lease: Lease, place: str, output: Output | None) -> bool:
+    return output.get("in_doubt", False) if output else f"began:{place}" in lease.journal
 
 
 def close_rounds(lease: Lease, progress: Progress, redact: Redactor) -> list[str]:
@@ -51,12 +53,12 @@ def close_rounds(lease: Lease, progress: Progress, redact: Redactor) -> list[str
     made = []
     for number, step, outputs in rounds_of(lease, progress):
         for at, (call, output) in enumerate(zip(step["calls"], outputs, strict=True)):
-            began = f"began:{number}-{at}" in lease.journal
+            fate, result = "not completed", ""
             if output and output["text"] != OUTCOME_UNKNOWN:
                 fate = "failed" if output["failed"] else "ok"
                 result = f": {shorten(output['text'], MAX_TRACED_CHARS)}"
-            else:
-                fate, result = "interrupted, and may have taken effect" if began else "not completed", ""
+            if _is_in_doubt(lease, f"{number}-{at}", output):
+                fate = "interrupted, and may have taken effect"
             asked = shorten(redact(f"{call['name']} {call['arguments']}"), MAX_TRACED_CHARS)
             progress.trace("skill", f"{asked} → {fate}{result}")
             made.append(f"{asked} → {fate}")

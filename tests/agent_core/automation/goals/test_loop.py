@@ -164,6 +164,31 @@ def test_steering_overtakes_a_call_and_even_a_decision_to_end(goal_site, ada, mi
     assert "- Do not look.\n- Use French." in mind.prompts(text)[-1]
 
 
+def test_an_external_call_that_broke_off_is_not_made_again_until_the_person_has_heard_of_it(
+    goal_site, ada, mind
+):
+    wire = call(("wire", {"to": ada.name}))
+    asks = (say("Unsure."), decide("ask", "Again?"))
+    goal = Goal(ada, mind.script(plan("Pay."), wire, wire, *asks, plan("Pay."), wire, *asks))
+    broke, blocked = traced(goal.reaches("asking"), "skill")
+    assert goal_site.ledger().count(f"wire {ada.name}") == 1
+    assert ("may have taken effect" in broke, "This call was blocked" in blocked) == (True, True)
+    goal.say("Yes.")
+    goal.reaches("asking")
+    assert goal_site.ledger().count(f"wire {ada.name}") == 2
+    goal.stop()
+
+
+def test_words_that_came_before_a_call_broke_off_do_not_let_it_be_made_again(goal_site, ada, mind):
+    wire = call(("wire", {"to": ada.name, "after": ada.name}))
+    goal = Goal(ada, mind.script(plan("Pay."), wire, plan("Pay."), wire, say("Unsure."), decide("stuck")))
+    until(lambda: f"wire {ada.name}" in goal_site.ledger())
+    goal.say("Be quick.")
+    (goal_site.home / ada.name).touch()
+    goal.reaches("stuck")
+    assert goal_site.ledger().count(f"wire {ada.name}") == 1
+
+
 @pytest.mark.parametrize("deed", ["approve", "steer", "stop"])
 def test_a_goal_that_waits_for_an_approval_can_be_approved_steered_or_stopped(goal_site, ada, mind, deed):
     rest = finish() if deed == "steer" else (say("Sent."), decide("done"))
