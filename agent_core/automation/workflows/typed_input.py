@@ -12,12 +12,13 @@ from agent_core.text import Json, shorten
 # Phones put these in place of straight quotes, and an em dash in place of two hyphens.
 OPENING, CLOSING = '"“„«', '"”“»'
 STRAIGHTENED = str.maketrans(dict.fromkeys("“”„", '"'))
-QUOTED = re.compile(
-    rf"[{OPENING}](?P<double>[^{CLOSING}]*)[{CLOSING}]|['\u2018](?P<single>.*)['\u2019]", re.S
-)
+# An apostrophe within a word closes nothing.
+IN_SINGLES = r"['\u2018](?P<single>(?:[^'\u2018\u2019]|(?<=\w)['\u2019](?=\w))*)['\u2019](?!\w)"
+QUOTED = re.compile(rf"[{OPENING}](?P<double>[^{CLOSING}]*)[{CLOSING}]|{IN_SINGLES}")
 FENCED = re.compile(r"```(?:json\b)?(?P<block>.*)```|`(?P<span>[^`]*)`", re.S)
+COMMENTED = re.compile(r"(?:(?://|/\*|# )[^\n]*\n\s*+)++\{")
 LABEL = re.compile(
-    rf"[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}]"
+    rf"[{OPENING}][^{OPENING}{CLOSING}]*[{CLOSING}]|(?<![^\s=]){IN_SINGLES}"
     r"|(?<!\S)(?:(?:--|—)(?P<flag>\w[\w-]{0,63})(?:=|(?!\S))"
     r"|(?P<name>\w[\w-]{0,63})(?P<sign>[ \t]?=|:(?!\S)))"
 )
@@ -31,6 +32,8 @@ def typed_input(text: str, schema: Json) -> Json:
     text, fields = text.strip(), schema.get("properties", {})
     if (document := _unwrapped(text, FENCED)).startswith("{"):
         return _json_object(document)
+    if COMMENTED.match(document):
+        raise InvalidInput("JSON has no comments. Remove what stands above the {.")
     bare, named = _split(text, fields)
     if bare:
         free = [name for name in (*schema.get("required", ()), *fields) if name not in named]

@@ -29,6 +29,11 @@ SCHEMA = {
         ("topic: one\ntwo\nloud: No", {"topic": "one\ntwo", "loud": False}),
         ("topic=“is loud=yes bad?” tone=dry", {"topic": "is loud=yes bad?", "tone": "Dry"}),
         ("--topic 'a b' —loud --max-lines=3", {"topic": "a b", "loud": True, "max_lines": 3}),
+        ("topic='it's loud=yes, no?' tone=dry", {"topic": "it's loud=yes, no?", "tone": "Dry"}),
+        ("'a' or 'b'", {"topic": "'a' or 'b'"}),
+        ("the '90s tone=dry", {"topic": "the '90s", "tone": "Dry"}),
+        ("pages='1', '2'", {"pages": [1, 2]}),
+        ("TOPIC=x", {"topic": "x"}),
         ("topic=a 3", {"topic": "a 3"}),
         ("3 topic=a", {"topic": "a", "max_lines": 3}),
         ("pages=1, 2", {"pages": [1, 2]}),
@@ -50,6 +55,7 @@ def test_input_is_read_as_it_was_meant(text, meant):
         ("topic=a maxlines=3", "no field called maxlines"),
         ("topic=a topic=b", "given twice"),
         ('{"topic": ', "not valid JSON"),
+        ('// For Monday\r\n{"topic": "a"}', "no comments"),
     ],
 )
 def test_a_slip_is_named_and_never_taken_for_a_value(text, cause):
