@@ -1,6 +1,7 @@
 """What /run says of workflows and their runs."""
 
 from collections.abc import Sequence
+from datetime import datetime, tzinfo
 
 from agent_core.automation.workflows.definition import Workflow
 from agent_core.text import Json, shorten, to_json
@@ -30,10 +31,9 @@ def manual(workflow: Workflow) -> str:
     return "\n".join(filter(None, [_usage(workflow), workflow.description.strip(), *lines]))
 
 
-def history(runs: Sequence[Json]) -> str:
-    return (
-        "\n".join(f"{_heading(run)} Began {_time(run['started_at'])}." for run in runs) or "You have no runs."
-    )
+def history(runs: Sequence[Json], zone: tzinfo) -> str:
+    lines = (f"{_heading(run)} Began {_time(run['started_at'], zone)}." for run in runs)
+    return "\n".join(lines) or "You have no runs."
 
 
 def report(run: Json) -> str:
@@ -64,8 +64,8 @@ def _heading(run: Json) -> str:
     return f"{run['workflow']}, run {run['id']}: {run['status']}{place}."
 
 
-def _time(iso: str) -> str:
-    return f"{iso[:10]} {iso[11:16]} UTC"
+def _time(iso: str, zone: tzinfo) -> str:
+    return f"{datetime.fromisoformat(iso).astimezone(zone):%Y-%m-%d %H:%M %Z}"
 
 
 def _one_line(text: str) -> str:

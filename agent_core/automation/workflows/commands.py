@@ -10,6 +10,7 @@ from agent_core.automation.workflows.runs import NoSuchRun
 from agent_core.automation.workflows.service import Trigger, Workflows
 from agent_core.automation.workflows.tools import REFUSALS
 from agent_core.automation.workflows.typed_input import plain_name, typed_input
+from agent_core.automation.zones import Zones
 from agent_core.chats.replies import Button
 from agent_core.errors import Conflict, InvalidInput
 from agent_core.identity.principals import Principal
@@ -26,7 +27,8 @@ MIN_ID_CHARS = 6
 
 
 class RunCommand:
-    def __init__(self, workflows: Workflows) -> None:
+    def __init__(self, workflows: Workflows, zones: Zones) -> None:
+        self._zones = zones
         self._workflows = workflows
         self._runs = workflows.runs
 
@@ -49,9 +51,9 @@ class RunCommand:
             case "status" if rest:
                 return Answer(chat_words.report(await self._run_named(job, rest)))
             case "status" | "runs":
-                return Answer(chat_words.history((await self._own_runs(job, rest))[:SHOWN_RUNS]))
+                return Answer(await self._history(acting, await self._own_runs(job, rest)))
             case "cancel":
-                return Answer(await self._cancel(job, rest))
+                return Answer(await self._cancel(job, acting, rest))
         return await self._start(job, acting, await self._workflow(acting, word), rest)
 
     async def _workflow(self, acting: Principal, typed: str) -> Workflow:
@@ -83,11 +85,14 @@ class RunCommand:
             return Answer(f"{started} Its result will come here.", buttons)
         return Answer(f"{started} `{status}` shows how it stands, and then its result.")
 
-    async def _cancel(self, job: Job, typed: str) -> str:
+    async def _history(self, acting: Principal, runs: list[Json]) -> str:
+        return chat_words.history(runs[:SHOWN_RUNS], await self._zones.of(acting.name))
+
+    async def _cancel(self, job: Job, acting: Principal, typed: str) -> str:
         runs = await self._own_runs(job, typed)
         going = [run for run in runs if not run["ended_at"] and not run["error"]]
         if len(going) > 1:
-            return f"Say which, with /run cancel ID:\n{chat_words.history(going[:SHOWN_RUNS])}"
+            return f"Say which, with /run cancel ID:\n{await self._history(acting, going)}"
         if not going:
             return "No such run of yours is going." if typed else "None of your runs is going."
         await self._runs.cancel(job.owner, going[0]["id"])

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Container
+from dataclasses import replace
 from functools import partial
 
+from agent_core.agents.agents import Agents
 from agent_core.automation.mandate import Mandate
 from agent_core.automation.workflows.definition import Workflow
 from agent_core.automation.workflows.service import Trigger, Workflows
@@ -11,23 +13,36 @@ from agent_core.automation.workflows.typed_input import without_nulls
 from agent_core.errors import InvalidInput, NotFound, Overloaded, RateLimited, TooLarge
 from agent_core.identity.principals import Principal
 from agent_core.lanes.children import Child, Children, TooManyChildren, child_at, lane_for_child
-from agent_core.remotes.schemas import Hopeless, input_schema
+from agent_core.remotes.names import argument_names
+from agent_core.remotes.schemas import Hopeless, input_schema, with_names
 from agent_core.skills.protocol import BoundCall, Kit, SkillContext, SkillError
 from agent_core.skills.turn_skill import TurnContext, TurnSkill
+from agent_core.spawning.rights import Confinement
 from agent_core.spawning.settings import SpawnSettings
 from agent_core.spawning.skill import CHECK_FIRST
+from agent_core.spawning.turns import agents_above
 from agent_core.text import Json
 
 # Why a run did not begin, in words for whoever asked.
 REFUSALS = (InvalidInput, TooLarge, NotFound, RateLimited, Overloaded)
+NO_AGENT = ""
 NOT_IN_THE_BACKGROUND = "Background work cannot start a workflow. Say that a person has to start it."
 
 
 class Starter:
-    def __init__(self, workflows: Workflows, children: Children, limits: SpawnSettings) -> None:
+    def __init__(
+        self,
+        workflows: Workflows,
+        children: Children,
+        limits: SpawnSettings,
+        agents: Agents,
+        confinement: Confinement,
+    ) -> None:
         self._workflows = workflows
         self._children = children
         self._limits = limits
+        self._agents = agents
+        self._confinement = confinement
 
     async def call(self, name: str, given: Json, context: SkillContext) -> str:
         """The agent gets the run's result. A client gets its id, and waits for it as for a turn."""
@@ -61,9 +76,10 @@ class Starter:
 
     async def _start_child(self, name: str, given: Json, context: TurnContext) -> Child:
         lease, place, most = context.lease, context.place, self._limits.max_per_turn
+        workflow = await self._workflows.find(context.acting, name)
         job = await self._workflows.job(
-            await self._workflows.find(context.acting, name),
-            Mandate.of(context.acting, lease.job),
+            workflow,
+            Mandate.of(self._confined(context, workflow), lease.job),
             given,
             trigger=Trigger.AGENT,
             lane=lane_for_child(lease, place),
@@ -73,6 +89,16 @@ class Starter:
             return await self._children.start(lease, place, job, most)
         except TooManyChildren:
             raise SkillError(f"One turn may start {most} runs and sub-agents, and this one has.") from None
+
+    def _confined(self, context: TurnContext, workflow: Workflow) -> Principal:
+        """A skill's step runs in the shared sandbox, and an agent's step may call on any other agent."""
+        reached = [
+            NO_AGENT,
+            *(agent.name for agent in self._agents if any(it.agent for it in workflow.steps)),
+        ]
+        above = [*agents_above(context.lease), str(context.agent)]
+        bars = (self._confinement.bars(name, above) for name in reached)
+        return replace(context.acting, barred=context.acting.barred.union(*bars))
 
 
 class WorkflowSkill(TurnSkill):
@@ -85,7 +111,10 @@ class WorkflowSkill(TurnSkill):
         self.briefing = ""
         self.timeout_secs = None
         self.output_schema = None
-        self.input_schema = _for_models(workflow.input)
+        schema = _for_models(workflow.input)
+        renamed = argument_names(schema["properties"])
+        self.input_schema = with_names(schema, renamed)
+        self._fields = {offered: field for field, offered in renamed.items()}
         self._workflow = workflow
         self._starter = starter
 
@@ -97,6 +126,7 @@ class WorkflowSkill(TurnSkill):
             given = None
         if not isinstance(given, dict):
             raise SkillError(f"The arguments of {self.name} must be a JSON object.")
+        given = {self._fields.get(name, name): value for name, value in given.items()}
         given = without_nulls(given, self._workflow.input)
         return BoundCall(partial(self._starter.call, self._workflow.name, given, context), self.effect, given)
 

@@ -12,6 +12,7 @@ from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.lanes.children import Children
 from agent_core.skills.changes import StoredKit
+from agent_core.spawning.rights import Confinement
 from agent_core.store.keys import Channel
 from agent_core.tasks import Tasks
 from agent_core.turn.commands import Command
@@ -25,7 +26,8 @@ def workflows_in(parts: Parts) -> Workflows:
 @asynccontextmanager
 async def open_kit(parts: Parts, taken: Container[str]) -> AsyncIterator[StoredKit]:
     workflows, children = workflows_in(parts), Children(parts.services.shards, parts.services.lanes)
-    starter = Starter(workflows, children, parts.settings.spawning)
+    settings, agents = parts.settings, parts.settings.all_agents()
+    starter = Starter(workflows, children, settings.spawning, agents, Confinement(agents, settings.sandbox))
     offer = Offer(workflows, starter, taken, parts.changes.announce)
     await offer.refresh()
     loops = Tasks()
@@ -37,4 +39,4 @@ async def open_kit(parts: Parts, taken: Container[str]) -> AsyncIterator[StoredK
 
 
 def install(works: Works) -> None:
-    works.commands.added[Command.RUN] = RunCommand(workflows_in(works.parts)).obey
+    works.commands.added[Command.RUN] = RunCommand(workflows_in(works.parts), works.parts.services.zones).obey

@@ -56,7 +56,9 @@ def test_a_person_sees_and_cancels_only_its_own_runs(site, owner, member):
     assert run_once(member, first)["status"] == "cancelled"
     assert id_in(member.ask("/run cancel bill")) == second
     assert run_once(member, second)["status"] == "cancelled"
-    assert member.ask("/run status").count(": cancelled") == 2
+    member.ask("/timezone Asia/Tokyo")
+    listed = member.ask("/run status")
+    assert listed.count(": cancelled") == listed.count(" JST.") == 2
     assert member.ask("/run cancel") == "None of your runs is going."
 
 

@@ -15,6 +15,7 @@ from tests.gateway.workflows.support import (
     times_done,
 )
 from tests.support.mcp_client import call_tool, list_tools, rpc, with_client
+from tests.support.waiting import until
 
 
 def result_of(user, name, **arguments):
@@ -114,3 +115,14 @@ def test_always_ask_holds_a_run_back_until_an_owner_agrees(owner):
     decide(owner, asked["approvals"][0])
     ended = result_of(owner, "turn_wait", id=asked["id"])["structuredContent"]
     assert run_once(owner, ended["id"])["output"] == ended["output"] == {"found": "guarded"}
+
+
+def test_a_field_whose_name_a_models_api_would_refuse_is_offered_under_a_plain_one(site, owner):
+    name, fields = fresh(), {"Straße": {"type": "string"}, "post code": {"type": "integer"}}
+    schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+    shelve(site, looking(name) | {"input": schema, "output": "{{ input }}"})
+    offered = until(lambda: list_tools(owner).get(f"workflow_{name}")).input_schema
+    assert [*offered["properties"]] == offered["required"] == ["Stra_e", "post_code"]
+    run = result_of(owner, f"workflow_{name}", Stra_e="High", post_code=7)["structuredContent"]
+    assert run["output"] == {"Straße": "High", "post code": 7}
+    shelve(site, remove=[name])
