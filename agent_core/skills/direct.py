@@ -68,9 +68,18 @@ class DirectCalls:
         self._dedupe = Dedupe(UNCOLLECTED, None, approval_timeout_secs + COLLECT_SECS)
 
     async def start(
-        self, principal: Principal, name: str, arguments: Json, *, asks_its_user: bool = False
+        self,
+        principal: Principal,
+        name: str,
+        arguments: Json,
+        *,
+        asks_its_user: bool = False,
+        refusal: LanewayError | None = None,
     ) -> Output | Submission:
-        """A call that needs an approval joins an equal one whose result nobody has collected yet."""
+        """A call that needs an approval joins an equal one whose result nobody has collected yet.
+
+        `refusal` is raised unless it does.
+        """
         text = json.dumps(arguments, ensure_ascii=False)
         call = Call(principal, principal.name, name, text, None, secrets.token_hex(12), direct=True)
 
@@ -83,6 +92,8 @@ class DirectCalls:
         # Before the policy, since coming back for a result is no new action.
         if self._toolbox.may_ask(name) and (twin := await self._twin_of(job(asks=True))):
             return twin
+        if refusal:
+            raise refusal
         # The policy comes before the store, so that the hourly limit also bounds these lanes.
         try:
             return await self._toolbox.call(call)

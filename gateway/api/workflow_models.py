@@ -2,11 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from agent_core.automation.workflows.service import Trigger
 from agent_core.lanes.jobs import Status
-from agent_core.text import Json
+from agent_core.text import Json, shorten
 from gateway.api.approvals import Approval
 from gateway.api.session_models import Query
 
@@ -25,6 +25,13 @@ class WorkflowList(BaseModel):
 class NewRun(BaseModel, extra="forbid"):
     input: Json = Field(default_factory=dict)
     wait_secs: float = Field(0, ge=0, le=300, strict=True, description="How long to wait for its end.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _explain_strays(cls, body: Json) -> Json:
+        if stray := next((name for name in body if name not in cls.model_fields), None):
+            raise ValueError(f'{shorten(stray, 64)} is unknown. The workflow\'s fields go inside "input"')
+        return body
 
 
 class RunsQuery(Query):

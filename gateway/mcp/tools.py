@@ -180,13 +180,12 @@ class Tools:
     async def _start_run(self, call: _Call) -> Submission:
         """The run, or the call that will start it once an owner has approved that."""
         async with self._edge.gate.metered(call.caller.digest, Scope.MCP) as meter:
-            if meter.refusal:
-                raise meter.refusal
             begun = await self._direct_calls.start(
                 call.caller.principal,
                 call.params.name,
                 call.params.arguments or {},
                 asks_its_user=call.elicits,
+                refusal=meter.refusal,
             )
             if not isinstance(begun, Submission):
                 return await self._run_in(call, begun)

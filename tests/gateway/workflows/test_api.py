@@ -6,6 +6,7 @@ from tests.gateway.workflows.support import (
     SIGNED,
     decide,
     fresh,
+    looking,
     run_once,
     runs_of,
     send_event,
@@ -61,7 +62,7 @@ def test_a_repeated_key_joins_the_first_run(site, owner):
     ("body", "status", "cause"),
     [
         (b"", 400, "'what' is a required property"),
-        (b'{"what": "a"}', 400, "what: Extra inputs"),
+        (b'{"what": "a"}', 400, 'go inside "input"'),
         (b'{"input": {"what": 1}}', 400, "what: it is not of type 'string'"),
         (b'{"input": []}', 400, "input:"),
         (b"{", 400, "not valid JSON"),
@@ -91,9 +92,10 @@ def test_a_waiting_run_names_its_approval_and_can_be_approved_or_cancelled(site,
 def test_runs_count_as_messages_at_every_door_but_repeats_and_refusals_do_not(deploy):
     hook = SIGNED | {"workflow": "find", "skills": ["look_up"]}
     settings = {f"hooks.ci.{key}": value for key, value in hook.items()}
-    site = deploy(settings | {"gateway.webhook_rate_limit_per_minute": 2}, model=None)
+    settings |= {"gateway.webhook_rate_limit_per_minute": 2, "autonomy.always_ask": ["workflow_guarded"]}
+    site = deploy(settings, model=None)
     user = site.user(replica := site.start())
-    shelve(site, FIND)
+    shelve(site, FIND, looking("guarded"))
 
     def by_mcp(**given):
         return rpc(user, "tools/call", name="workflow_find", arguments=given)["result"]["content"][0]["text"]
@@ -104,6 +106,12 @@ def test_runs_count_as_messages_at_every_door_but_repeats_and_refusals_do_not(de
     assert start(user, "find", what="c").status_code == 429
     assert "2 messages a minute" in by_mcp(what="c")
     assert start(user, "find", "k", what="a").json()["idempotent"]
+
+    other = site.user(replica)
+    calls = (rpc(other, "tools/call", name="workflow_guarded")["result"] for _ in range(2))
+    asked = next(calls)["structuredContent"]
+    assert [start(other, "find", what="a").status_code for _ in range(2)] == [202, 429]
+    assert next(calls).get("structuredContent") == asked
 
     events = [send_event(replica, "ci", {"what": what}) for what in ("d", "e", "over")]
     assert [event["status"] for event in events] == ["accepted", "accepted", "refused"]
