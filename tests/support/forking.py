@@ -16,7 +16,8 @@ from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
 # Laneway and its tests' plugins read these as they run.
-READ_LATE = ("LANEWAY_", "PYTEST_", "FAULTS_", "OPENAI_", "OPENROUTER_", "ANTHROPIC_", "GEMINI_", "OLLAMA_")
+READ_LATE = ("LANEWAY_", "PYTEST_", "FAULTS_", "GITHUB_")
+READ_LATE += ("OPENAI_", "OPENROUTER_", "ANTHROPIC_", "GEMINI_", "OLLAMA_")
 _ambient = None
 
 
