@@ -7,6 +7,7 @@ from typing import Literal
 
 from jinja2 import nodes
 
+from agent_core.templates.depth import MAX_VALUE_DEPTH, is_too_deep
 from agent_core.templates.sandbox import Sandbox, pieces_of
 from agent_core.templates.untrusted import NOTICE, as_json, as_text, fit
 from agent_core.text import shorten, well_formed
@@ -36,9 +37,12 @@ def attempt(template: object, variables: Mapping[str, object], form: Form) -> st
     """JSON: the `value`, or the `error`."""
     try:
         filled = _prompt(str(template), variables) if form == "prompt" else _value(template, variables)
-        if len(answer := as_json({"value": filled})) <= MAX_VALUE_CHARS:
+        if is_too_deep(filled):
+            cause = f"It gives a value that is nested deeper than {MAX_VALUE_DEPTH}"
+        elif len(answer := as_json({"value": filled})) <= MAX_VALUE_CHARS:
             return well_formed(answer)
-        cause = f"It gives more than {MAX_VALUE_CHARS:,} characters"
+        else:
+            cause = f"It gives more than {MAX_VALUE_CHARS:,} characters"
     except MemoryError:
         cause = "It needs too much memory"
     except Exception as error:  # noqa: BLE001 - a template can raise anything

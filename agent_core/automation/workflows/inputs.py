@@ -11,6 +11,7 @@ import orjson
 
 from agent_core.automation.workflows.definition import Workflow
 from agent_core.errors import InvalidInput, TooLarge
+from agent_core.templates.depth import is_too_deep
 from agent_core.text import Json, shorten, well_formed
 
 MAX_INPUT_BYTES = 256 * 1024
@@ -40,7 +41,7 @@ def _checked(workflow: Workflow, value: object) -> Json:
         raise BadInput("A workflow's input is a JSON object.")
     properties = workflow.input.get("properties", {}).items()
     defaults = {name: it["default"] for name, it in properties if isinstance(it, dict) and "default" in it}
-    if _is_too_deep(value):
+    if is_too_deep(value, MAX_DEPTH):
         raise BadInput(f"The input is nested deeper than the limit of {MAX_DEPTH}.")
     try:
         text = well_formed(json.dumps(defaults | value, ensure_ascii=False, separators=(",", ":"))).encode()
@@ -52,14 +53,6 @@ def _checked(workflow: Workflow, value: object) -> Json:
     if faults := misfits(workflow.input, checked):
         raise BadInput(f"The input does not fit {workflow.name}: {'; '.join(faults)}.")
     return checked
-
-
-def _is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        holders = (each for each in level if isinstance(each, dict | list))
-        level = [item for each in holders for item in (each.values() if isinstance(each, dict) else each)]
-    return bool(level)
 
 
 def _brief(error: Any) -> str:

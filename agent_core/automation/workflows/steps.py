@@ -18,6 +18,7 @@ from agent_core.skills.journalled import JournalledCall
 from agent_core.skills.policy import Refused
 from agent_core.skills.toolbox import Call, Toolbox
 from agent_core.store.store import outlast_outage
+from agent_core.templates.depth import is_too_deep
 from agent_core.text import to_json
 
 NOT_APPROVED = {
@@ -85,8 +86,8 @@ class Steps:
         output, error = await journal.report(self.toolbox, call)
         if error is None:
             with suppress(orjson.JSONDecodeError):
-                if output["is_json"]:
-                    return Attempt(result=orjson.loads(output["text"]))
+                if output["is_json"] and not is_too_deep(data := orjson.loads(output["text"])):
+                    return Attempt(result=data)
             return Attempt(result=output["text"])
         if not isinstance(error, Refused):
             branch = TIMEOUT if isinstance(error, TimedOut) else ERROR

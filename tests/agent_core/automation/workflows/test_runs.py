@@ -24,6 +24,8 @@ from tests.support.deployment import LANEWAY
 from tests.support.waiting import free_port, until
 
 PLUGIN = '''
+import json
+
 from agent_core import SkillBroken, SkillError, skill
 
 tries = {}
@@ -40,6 +42,11 @@ def flaky(key: str, failures: int = 0, crash: bool = False) -> str:
     if tries[key] <= failures:
         raise OSError("reset") if crash else SkillError("Not now.")
     return f"try {tries[key]}"
+
+@skill(effect="read")
+def nested(depth: int) -> list:
+    """Return lists within lists."""
+    return json.loads("[" * depth + "]" * depth)
 
 @skill(effect="read")
 def down() -> str:
@@ -139,6 +146,11 @@ def test_arguments_keep_their_types_and_values_are_never_read_as_templates(site,
         "secret": "Bearer {{secret:KEY}}",
     }
     assert missing["result"] == {"value": "absent"}
+
+
+def test_a_result_that_is_too_deep_for_a_record_is_text(site, owner):
+    done = run(owner, add(site, "steps: [{name: a, skill: nested, arguments: {depth: 252}}]"))
+    assert done["output"] == "[" * 252 + "]" * 252
 
 
 def test_an_input_that_does_not_fit_starts_nothing(site, owner):
@@ -438,6 +450,7 @@ def test_records_are_private_redacted_bounded_and_outlast_their_jobs(site, owner
         ("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", "processor time"),
         ("{{ 'a' * 10 ** 10 }}", "memory"),
         ("{{ 'a' * 300000 }}", "more than 262,144 characters"),
+        ("{{ ('[' * 252 ~ ']' * 252) | fromjson }}", "nested deeper than 128"),
         ("{{ lipsum.__globals__ }}", "does not allow"),
         ("{{ 1 // 0 }}", "ZeroDivisionError"),
     ],
