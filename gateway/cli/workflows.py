@@ -165,6 +165,9 @@ def runs(
         found = _using(invocation, lambda workflows, _: workflows.runs.latest(whose, which, limit))
         rows = found if invocation.as_json else [{field: each[field] for field in LISTED} for each in found]
         invocation.show_rows(rows, f"{printable(whose)} has no runs. --principal shows another's.")
+        for hook_name, hook in invocation.settings().hooks.items():
+            if hook.workflow and name in (None, hook.workflow) and principal == FIRST_OWNER:
+                typer.echo(f"For the runs of the hook {hook_name}: --principal hook:{hook_name}", err=True)
 
 
 @app.command()

@@ -4,12 +4,13 @@ import random
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from agent_core.approvals.asking import entry_for
 from agent_core.automation.authority import Authority
 from agent_core.automation.workflows.course import Attempt, Course, Visit, failed
 from agent_core.automation.workflows.definition import END, FAIL, FAILURES, OK, OTHER, Step, as_word
 from agent_core.automation.workflows.filing import Filing
-from agent_core.automation.workflows.service import Workflows
-from agent_core.automation.workflows.steps import Steps
+from agent_core.automation.workflows.service import Trigger, Workflows
+from agent_core.automation.workflows.steps import NOT_APPROVED, Steps
 from agent_core.automation.workflows.telling import telling
 from agent_core.errors import Forbidden, LanewayError
 from agent_core.identity.principals import Principal
@@ -20,7 +21,7 @@ from agent_core.skills.journalled import has_acted
 from agent_core.store.store import outlast_outage
 from agent_core.templates.renderer import Renderer, TemplateFailed
 from agent_core.templates.untrusted import as_text
-from agent_core.text import Json, shorten
+from agent_core.text import Json, shorten, to_json
 from agent_core.turn.commands import done_frame
 
 MAX_BACKOFF_SECS = 3600
@@ -42,6 +43,7 @@ class RunHandler:
         workflow = course.workflow
         if not course.visits:
             await self.filing.begin(course)
+            await self._admit(course)
             await self._enter(course, workflow.steps[0])
         while True:
             visit = course.visits[-1]
@@ -69,6 +71,21 @@ class RunHandler:
         if has_acted(lease):
             result["acted"] = True
         return self._outcome(Course(lease), result)
+
+    async def _admit(self, course: Course) -> None:
+        lease, name, given = course.lease, course.workflow.skill_name, to_json(course.input)
+        # These called it as a skill, and were asked there.
+        if lease.job.payload["trigger"] in (Trigger.MCP, Trigger.AGENT):
+            return
+        # A dead letter that is retried asks anew.
+        place = f"start-{lease.job.accepted_at_ms}"
+        if self.workflows.needs_approval(course.workflow) or entry_for(place, name, given) in lease.journal:
+            role = (await outlast_outage(lambda: self._acting(course))).role
+            verdict = await outlast_outage(
+                lambda: self.steps.asker.verdict(lease, place, role, name, given, ())
+            )
+            if refusal := NOT_APPROVED.get(verdict.decision):
+                raise LanewayError(f"It did not begin. {refusal.error}", code=refusal.code)
 
     async def _enter(self, course: Course, step: Step) -> None:
         visit, variables = Visit(len(course.visits), step, course.now_ms), course.variables()

@@ -54,6 +54,10 @@ class Workflows:
     def may_run(self, acting: Principal, workflow: Workflow) -> bool:
         return self._policy.may_use(acting, workflow.skill_name)
 
+    def needs_approval(self, workflow: Workflow) -> bool:
+        """To begin at all. It changes nothing itself, so only `always_ask` can want that."""
+        return self._policy.foresee(workflow.skill_name, "read").asks
+
     async def usable_by(self, acting: Principal) -> list[Workflow]:
         return [workflow for workflow in await self.shelf.all() if self.may_run(acting, workflow)]
 

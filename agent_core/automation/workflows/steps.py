@@ -19,7 +19,8 @@ from agent_core.skills.policy import Refused
 from agent_core.skills.toolbox import Call, Toolbox
 from agent_core.store.store import outlast_outage
 from agent_core.templates.depth import is_too_deep
-from agent_core.text import to_json
+from agent_core.templates.untrusted import as_text
+from agent_core.text import Json, to_json
 
 NOT_APPROVED = {
     "denied": failed("An owner denied it.", "approval_denied", DENIED, repeatable=False),
@@ -75,12 +76,14 @@ class Steps:
 
     async def _skill(self, lease: Lease, visit: Visit, acting: Principal, occasion: Occasion) -> Attempt:
         step, job, name = visit.step, lease.job, str(visit.step.skill)
-        arguments, within_secs = to_json(visit.input), step.timeout or math.inf
+        await self.toolbox.catalogue.settled(name)
+        skill = self.toolbox.catalogue.find(acting, name)
+        arguments = to_json(_fitted(visit.input, skill.input_schema if skill else {}))
+        within_secs = step.timeout or math.inf
         call = Call(
             acting, job.owner, name, arguments, job.lane, id_of(lease, visit), within_secs=within_secs
         )
         # The step's approval holds for its retries. The policy's is for one call.
-        await self.toolbox.catalogue.settled(name)
         asked_at = visit.place if self.toolbox.may_ask(name) or not step.approval else str(visit.number)
         journal = StepCall(lease, visit.place, self.asker, occasion, asked_at, bool(step.approval))
         output, error = await journal.report(self.toolbox, call)
@@ -102,3 +105,10 @@ class Steps:
         return failed(
             output["text"], BREAKER_OPEN, SKIPPED if step.on_open_breaker == "skip" else BREAKER_OPEN
         )
+
+
+def _fitted(arguments: Json, schema: Json) -> Json:
+    """A template keeps its value's type, and so may give a number or data where the skill takes text."""
+    fields = schema.get("properties", {}).items()
+    texts = {name for name, field in fields if isinstance(field, dict) and field.get("type") == "string"}
+    return {name: as_text(value) if name in texts else value for name, value in arguments.items()}

@@ -70,7 +70,7 @@ def site(open_site, model_server):
     settings |= {
         "skills.breaker_failures": 3,
         "skills.breaker_secs": 3600,
-        "autonomy.always_ask": ["guarded"],
+        "autonomy.always_ask": ["guarded", "workflow_guarded"],
         "roles.member.skills": ["workflow_for-members", "mirror"],
         "egress.allow_private": ["127.0.0.1"],
         "agents.clerk.description": "Keeps the books.",
@@ -146,6 +146,12 @@ def test_arguments_keep_their_types_and_values_are_never_read_as_templates(site,
         "secret": "Bearer {{secret:KEY}}",
     }
     assert missing["result"] == {"value": "absent"}
+
+
+def test_a_number_or_data_becomes_text_for_an_argument_that_takes_only_that(site, owner):
+    name = add(site, "steps: [{name: a, skill: look_up, arguments: {what: '{{ input.it }}'}}]")
+    found = [run(owner, name, {"it": it})["output"] for it in (7, {"a": [True]})]
+    assert found == [{"found": "7"}, {"found": '{"a": [true]}'}]
 
 
 def test_a_result_that_is_too_deep_for_a_record_is_text(site, owner):
@@ -367,6 +373,15 @@ def test_one_question_covers_the_step_and_the_policy_and_the_run_keeps_its_defin
     answer(owner, request, "approve")
     assert [step["result"] for step in ended(owner, run_id)["steps"]] == ["did it", {"value": "old"}]
     assert run(owner, name)["output"] == {"value": "new"}
+
+
+def test_a_workflow_that_is_always_asked_about_waits_before_its_first_step(site, owner, key):
+    add(site, "steps: [{name: a, skill: send_invoice, arguments: {customer: '{{ input.to }}'}}]", "guarded")
+    for decision, code, invoices in [("deny", "approval_denied", 0), ("approve", None, 1)]:
+        request = asked(owner, run_id := start(owner, "guarded", {"to": f"c{key}"}))
+        assert (request["tool"], request["arguments_summary"]) == ("workflow_guarded", f"to: c{key}")
+        answer(owner, request, decision)
+        assert (ended(owner, run_id)["code"], site.ledger().count(f"invoice c{key}")) == (code, invoices)
 
 
 def test_a_step_that_is_denied_or_unanswered_does_not_run(site, owner, model):

@@ -25,3 +25,4 @@ def test_a_hooks_run_waits_out_the_quiet_hours_of_its_chat(deploy, model):
         assert len(phone.shown()) == 1
         phone.say("/dnd off")
         assert "echo: Disk full" in phone.sees(3)
+        assert "--principal hook:alerts" in site.run("workflows", "runs", "alert").stderr
