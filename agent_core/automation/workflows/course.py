@@ -1,6 +1,5 @@
 """How far a run has come, as its journal has it. A takeover reads the same, and so goes on at that step."""
 
-import time
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
@@ -67,12 +66,6 @@ class Course:
         self.workflow = Workflow(**lease.journal[BRIEF]["definition"])
         self.input: Json = lease.journal[BRIEF]["input"]
         self.visits = [self._read(number, entry) for number, entry in enumerate(self._entries("visit:"))]
-        self._claimed = time.monotonic()
-
-    @property
-    def now_ms(self) -> int:
-        """By Redis's clock, which a successor shares."""
-        return self.lease.claim.at_ms + round((time.monotonic() - self._claimed) * 1000)
 
     @property
     def spent(self) -> Spent:
@@ -101,14 +94,17 @@ class Course:
 
     async def note(self, visit: Visit, attempt: Attempt) -> None:
         place = visit.place
-        visit.attempts.append(replace(attempt, at_ms=self.now_ms))
+        visit.attempts.append(replace(attempt, at_ms=self.lease.now_ms))
         await self.lease.record({f"attempt:{place}": vars(visit.attempts[-1])})
 
     async def leave(self, visit: Visit, end: Attempt) -> None:
         await self.lease.record(self._ending(visit, end))
 
     def _ending(self, visit: Visit, end: Attempt) -> dict[str, Json]:
-        visit.end, visit.life = replace(end, result=None, at_ms=self.now_ms), self.lease.job.accepted_at_ms
+        visit.end, visit.life = (
+            replace(end, result=None, at_ms=self.lease.now_ms),
+            self.lease.job.accepted_at_ms,
+        )
         return {f"left:{visit.number}": {"end": vars(visit.end), "life": visit.life}}
 
     def _read(self, number: int, entry: Json) -> Visit:

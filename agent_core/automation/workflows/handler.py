@@ -73,10 +73,12 @@ class RunHandler:
         return self._outcome(Course(lease), result)
 
     async def _admit(self, course: Course) -> None:
-        lease, name, given = course.lease, course.workflow.skill_name, to_json(course.input)
+        lease, name = course.lease, course.workflow.skill_name
         # These called it as a skill, and were asked there.
         if lease.job.payload["trigger"] in (Trigger.MCP, Trigger.AGENT):
             return
+        # As one value, since a stranger may have chosen the fields' names.
+        given = to_json({"input": course.input})
         # A dead letter that is retried asks anew.
         place = f"start-{lease.job.accepted_at_ms}"
         if self.workflows.needs_approval(course.workflow) or entry_for(place, name, given) in lease.journal:
@@ -88,7 +90,7 @@ class RunHandler:
                 raise LanewayError(f"It did not begin. {refusal.error}", code=refusal.code)
 
     async def _enter(self, course: Course, step: Step) -> None:
-        visit, variables = Visit(len(course.visits), step, course.now_ms), course.variables()
+        visit, variables = Visit(len(course.visits), step, course.lease.now_ms), course.variables()
         try:
             if step.skill:
                 arguments = await self.renderer.value(step.arguments, variables)
@@ -110,7 +112,7 @@ class RunHandler:
             attempts[-1].passing and attempts[-1].repeatable and len(attempts) <= step.retries
         ):
             await self.filing.step(course, visit)
-            if attempts and course.now_ms < (due_ms := _retry_time(course, visit)):
+            if attempts and course.lease.now_ms < (due_ms := _retry_time(course, visit)):
                 raise Parked([], due_ms)
             acting = await outlast_outage(lambda: self._acting(course))
             await course.note(visit, await self.steps.attempt(course, visit, acting))

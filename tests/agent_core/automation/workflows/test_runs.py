@@ -379,7 +379,10 @@ def test_a_workflow_that_is_always_asked_about_waits_before_its_first_step(site,
     add(site, "steps: [{name: a, skill: send_invoice, arguments: {customer: '{{ input.to }}'}}]", "guarded")
     for decision, code, invoices in [("deny", "approval_denied", 0), ("approve", None, 1)]:
         request = asked(owner, run_id := start(owner, "guarded", {"to": f"c{key}"}))
-        assert (request["tool"], request["arguments_summary"]) == ("workflow_guarded", f"to: c{key}")
+        assert (request["tool"], request["arguments_summary"]) == (
+            "workflow_guarded",
+            f'input: {{"to": "c{key}"}}',
+        )
         answer(owner, request, decision)
         assert (ended(owner, run_id)["code"], site.ledger().count(f"invoice c{key}")) == (code, invoices)
 
