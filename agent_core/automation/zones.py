@@ -13,6 +13,13 @@ from agent_core.text import shorten
 
 FIELD = "timezone"
 OFFSET = re.compile(r"(utc|gmt)?_?[-+\u2212]_?[\d:.]+")
+# The database has the first two, as offsets that hold all year.
+IN_WINTER = {
+    "est": "America/New_York",
+    "mst": "America/Denver",
+    "cst": "America/Chicago",
+    "pst": "America/Los_Angeles",
+}
 
 
 @cache
@@ -37,6 +44,9 @@ def _cities() -> dict[str, str]:
 def zone_named(typed: str) -> ZoneInfo:
     """Raises InvalidInput, with the name that was probably meant."""
     names, cities, wanted = _names(), _cities(), _plain(typed)
+    if wanted in IN_WINTER:
+        fix = f"Did you mean {IN_WINTER[wanted]}?"
+        raise InvalidInput(f"{wanted.upper()} does not follow clock changes. {fix}", code="unknown_timezone")
     if wanted in names:
         return _load(names[wanted])
     close = get_close_matches(wanted.rpartition("/")[2][:64], cities, n=1, cutoff=0.75)

@@ -1,18 +1,21 @@
 """/dnd and /timezone. In a group they are the group's. Each is safe to run again after a crash."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import time
 from zoneinfo import ZoneInfo
 
 from agent_core.automation.clocks import next_showing, on_the_wall
-from agent_core.automation.notifications.phrases import end_in, secs_in, tidied, windows_in
+from agent_core.automation.notifications.phrases import MAX_SPELL_DAYS, end_in, secs_in, tidied, windows_in
 from agent_core.automation.notifications.quiet import FOR_GOOD
 from agent_core.automation.notifications.service import Notifications
+from agent_core.automation.schedules.phrases import moment_in
 from agent_core.automation.zones import zone_meant
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import Principal
 from agent_core.lanes.jobs import Outcome
 from agent_core.lanes.lease import Lease
+from agent_core.lanes.settings import DAY_SECS
 from agent_core.turn.commands import done_frame
 from agent_core.turn.replying import group_of, notice
 
@@ -21,7 +24,7 @@ CLEAR = ("clear", "off", "stop", "cancel")
 INDEFINITE = ("indefinite", "indefinitely", "on", "forever")
 USAGE = """\
 /dnd set 22:00-07:00: quiet at those times each day. Put commas between several.
-/dnd 2h, or /dnd until 7am: quiet once.
+/dnd 2h, /dnd until 7am or /dnd until monday 9am: quiet once.
 /dnd indefinite: quiet until you clear it.
 /dnd clear: end all of that, and get what is held.
 /dnd status: show how it stands."""
@@ -58,6 +61,8 @@ class Commands:
             until = asked_at + round(secs * 1000)
         elif (minute := end_in(words)) is not None:
             until = next_showing(time(*divmod(minute, 60)), asked_at, quiet.zone)
+        elif words.startswith("until "):
+            until = _end_on_a_day(words.removeprefix("until "), quiet.zone, asked_at)
         elif windows := windows_in(words):
             # They would mean nothing beside a spell with no end.
             until = 0 if quiet.spell_until == FOR_GOOD else None
@@ -115,6 +120,15 @@ async def _answer(
     except InvalidInput as error:
         text = error.message
     return Outcome(done_frame(text), then=notice(payload, caller, text))
+
+
+def _end_on_a_day(words: str, zone: ZoneInfo, now: int) -> int:
+    with suppress(InvalidInput):
+        if now < (until := moment_in(words, zone, now)) <= now + MAX_SPELL_DAYS * DAY_SECS * 1000:
+            return until
+    raise InvalidInput(
+        f"Give a time within the next {MAX_SPELL_DAYS} days, as in /dnd until monday 9am. Nothing changed."
+    )
 
 
 def _held(count: int) -> str:

@@ -113,6 +113,8 @@ def _on_the_calendar(phrase: str, zone: ZoneInfo, now_ms: int) -> int:
 
 def _clock(text: str) -> time:
     """A bare number is refused, since it might be either half of the day."""
+    if text == "noon":
+        return time(12)
     if not (parts := CLOCK.fullmatch(text)) or not (parts[2] or parts[4]):
         raise ValueError(text)
     hour, minute, second = (int(part or 0) for part in parts.groups()[:3])

@@ -11,7 +11,7 @@ from agent_core.automation.schedules.timing import Timing, checked_cron, written
 from agent_core.errors import InvalidInput
 
 GAPS_CHECKED = 64
-LIKE_CRON = re.compile(r"[@*]|(?!\d{4}-)[\d*,/-]{1,200}\s{1,8}[\d*,/-]{1,200}(\s|$)")
+LIKE_CRON = re.compile(r"[@*]|(?!\d{4}-)[\d*,/-]{1,200} [\d*,/-]{1,200}( |$)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +32,7 @@ class Wish:
 
 
 def timing_of(wish: Wish, zone: ZoneInfo, now_ms: int, min_secs: int, before: Timing | None = None) -> Timing:
-    if when := (wish.when or "").strip():
+    if when := " ".join((wish.when or "").split()):
         timing = _timing_in(when, zone, now_ms, before)
     elif before:
         timing = replace(before, zone=zone.key)

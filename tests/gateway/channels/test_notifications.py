@@ -183,6 +183,12 @@ def test_links_that_an_earlier_release_made_are_found(site, person, chat):
     assert notify(person, "Hello")["chats"] == [chat.identity]
 
 
+def test_a_spell_can_end_on_a_named_day(person):
+    assert "It is quiet until 09:00 on " in person.ask("/dnd until tomorrow 9am")
+    for words in ("monday", "2020-01-01 09:00", "2999-01-01 09:00"):
+        assert "Nothing changed" in person.ask(f"/dnd until {words}")
+
+
 def test_words_that_mean_nothing_change_nothing(person):
     person.ask("/dnd set 10pm-7am, 13-14")
     answers = [person.ask(f"/dnd {words}") for words in ("set", "set 25:00-07:00", "7-7", "soon", "9" * 5000)]
@@ -190,6 +196,7 @@ def test_words_that_mean_nothing_change_nothing(person):
     assert [cause in answer for cause, answer in zip(causes, answers, strict=True)] == [True] * 5
     assert "Quiet each day: 13:00-14:00, 22:00-07:00 (UTC)" in person.ask("/dnd STATUS")
     assert "Did you mean Europe/Berlin?" in person.ask("/timezone Europe/Berln")
+    assert "Did you mean America/New_York?" in person.ask("/timezone EST")
     assert "offset does not follow" in person.ask("/timezone GMT+2")
     assert person.request("PUT", "/v1/timezone", json={"timezone": "../etc"}).status_code == 400
     assert "You have not chosen" in person.ask("/timezone")
@@ -300,5 +307,5 @@ def test_what_a_hook_or_an_operator_sends_to_a_chat_waits_for_that_chats_hours(d
     until(lambda: len(site.redis.client.keys("*:queue:*/held")) == 2)
     assert (len(phone.shown()), len(room.shown())) == (2, 1)
     phone.say("/dnd off"), room.say("/dnd off", sender=her)
-    assert "echo: Alert" in str(phone.sees(4)[2:])
+    assert any(text.endswith("Alert") for text in phone.sees(4)[2:])
     assert "Stand-up" in room.sees(3)

@@ -1,5 +1,6 @@
 """Schedules under real time, kills and restores."""
 
+import json
 import time
 from collections import Counter
 from datetime import datetime
@@ -128,6 +129,9 @@ def test_a_restored_store_has_its_schedules_and_their_history(deploy, tmp_path, 
 
 def test_the_operator_manages_a_text_with_no_provider_set_up(deploy, telegram):
     site = deploy(telegram.settings() | {"schedules.keep_finished_secs": 1}, model=None)
+    early = site.run("cron", "add", LATER, "--text", "x", "--json")
+    assert "No worker is up" in early.stderr
+    site.cli("cron", "remove", json.loads(early.stdout)["id"])
     chat = telegram.phone(site.start())
     assert (
         "The channels are telegram" in site.run("cron", "add", LATER, "--text", "x", "--to", "fax:1").stderr
@@ -172,7 +176,7 @@ def test_a_schedule_starts_a_workflow_with_its_input(deploy, tmp_path, planner_o
     (file := tmp_path / "greet.yaml").write_text(
         "name: greet\n"
         "description: Greets.\n"
-        "input: {type: object, properties: {who: {type: string}}, required: [who]}\n"
+        "input: {type: object, properties: {who: {type: string}, how: {type: string}}, required: [who]}\n"
         "steps: [{name: say, prompt: 'Greet {{ input.who }}'}]\n"
     )
     site.cli("workflows", "add", str(file))
@@ -180,9 +184,10 @@ def test_a_schedule_starts_a_workflow_with_its_input(deploy, tmp_path, planner_o
     assert "who" in ann.post(LATER, workflow="greet").json()["error"]
     assert member.post(LATER, workflow="greet", input={"who": "Bo"}).status_code == 404
 
-    made = site.cli(
-        "cron", "add", "in 1s", "--workflow", "greet", "--input", "who=Bo", "--principal", ann.name
-    )
+    add = ("cron", "add", "in 1s", "--workflow", "greet", "--input", "who=Bo", "--principal", ann.name)
+    assert "gives who twice" in site.run(*add, "--input", "who=Cy").stderr
+    made = site.cli(*add, "--input", "how=warmly")
+    assert made["arguments"]["input"] == {"who": "Bo", "how": "warmly"}
     [run] = ann.history(made)
     assert (run["status"], run["note"].splitlines()[-1]) == ("done", "Greet <untrusted>Bo</untrusted>")
     site.user(replica, "member", ann.name)

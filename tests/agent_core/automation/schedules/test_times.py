@@ -33,7 +33,7 @@ def runs(when, now, count=3, zone="Europe/Berlin", **wish):
     [
         ("30 2 * * *", SPRING, ["03-30T03:00+02:00", "03-31T02:30+02:00"]),
         ("0,30 2,3 * * *", SPRING, ["03-30T03:00+02:00", "03-30T03:30+02:00", "03-31T02:00+02:00"]),
-        ("30 2 * * *", AUTUMN, ["10-26T02:30+02:00", "10-27T02:30+01:00"]),
+        (" 30          2\t* * * ", AUTUMN, ["10-26T02:30+02:00", "10-27T02:30+01:00"]),
         ("30 2 * * *", SECOND_PASS, ["10-27T02:30+01:00"]),
         ("02:30", SPRING, ["03-30T03:00+02:00"]),
         ("2031-10-26 02:30", SPRING, ["10-26T02:30+02:00"]),
@@ -67,6 +67,7 @@ def test_an_hour_is_an_hour_across_a_clock_change(when, now, expected):
         ("In an hour", "05-07T13:00+02:00"),
         ("in 1.5h", "05-07T13:30+02:00"),
         ("17:30", "05-07T17:30+02:00"),
+        ("tomorrow noon", "05-08T12:00+02:00"),
         ("at 9am", "05-08T09:00+02:00"),
         ("tomorrow at 12:15 AM", "05-08T00:15+02:00"),
         ("Wednesday 09:00", "05-14T09:00+02:00"),
@@ -133,6 +134,9 @@ def test_preview_lists_times_with_offsets_and_needs_no_redis(tmp_path):
     before = set(tmp_path.iterdir())
     asked = ("cron", "preview", "30 2 * * *", "--tz", "America/New_York", "--after", "2031-03-08T07:30:00Z")
     assert site.cli(*asked, "--count", "2") == ["2031-03-09T03:00:00-04:00", "2031-03-10T02:30:00-04:00"]
+    assert site.cli("cron", "preview", "every 2h", *asked[3:], "--count", "1") == [
+        "2031-03-08T04:30:00-05:00"
+    ]
     assert set(tmp_path.iterdir()) == before
 
     refused = site.run("cron", "preview", "0 9 * * *", "--tz", "Berlin", "--json")
