@@ -76,7 +76,7 @@ def _report(result: SandboxResult, settings: SandboxSettings) -> str:
         size = f", {sizes[result.limit]}" if result.limit in sizes else ""
         raise SkillError(
             f"The program was stopped at the limit on {result.limit}{size}.\n{result.output}".strip()
-        )
+        ).doubting()
     if result.exit_code:
         return f"[Exit code {result.exit_code}]\n{result.output}"
     return result.output or "[No output]"

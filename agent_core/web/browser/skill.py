@@ -45,7 +45,11 @@ async def open_browser_skill(
 click and type take an element's ref; a final newline in text presses Enter. \
 scroll goes to a ref, or down, or with text "up" up. read takes part."""
         step = await _checked(Step(action, url, page, ref, text), egress)
-        seen = await process.act((context.principal, context.conversation), step)
+        try:
+            seen = await process.act((context.principal, context.conversation), step)
+        except SkillError as error:
+            # The page may have sent a form before it failed.
+            raise error.doubting(action in ("click", "type")) from None
         if seen.png is None:
             return await pager.part(seen.text, part if action == "read" else 1)
         name = f"{hashlib.sha256(seen.png).hexdigest()[:12]}.png"
