@@ -12,7 +12,7 @@ OF_PROCESSES = {Key.MARK, Key.NODES, Key.CLAIMED, Key.LEASE, Key.REFRESHING, Key
 INDEXES = {Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD}
 WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, Key.SEEN}
 # Totals first: its count of entries written says which of the rest belong.
-WITH_NOTES = (Key.TOTALS, Key.SOURCES, Key.LAPSING, Key.NOTES, Key.POSTINGS, Key.PARTS)
+WITH_NOTES = (Key.TOTALS, Key.SOURCES, Key.LAPSING, Key.NOTES, Key.POSTINGS, Key.PARTS, Key.REVISIONS)
 # The first replica on a restored store makes these again, and the index of messages too.
 EMBEDDINGS = {Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED}
 # Made again from the chat identities when it is first needed.

@@ -25,7 +25,8 @@ from agent_core.backup.stored_schema import read_schema
 from agent_core.store.keys import Key
 from agent_core.store.store import Store
 
-NOT_PLAIN = {*OF_PROCESSES, *INDEXES, *DERIVED, *WITH_LANES, *WITH_NOTES, *EMBEDDINGS, Key.SCHEMA, Key.ROLES}
+APART = {Key.SCHEMA, Key.REFLECTED, Key.ROLES}
+NOT_PLAIN = {*OF_PROCESSES, *INDEXES, *DERIVED, *WITH_LANES, *WITH_NOTES, *EMBEDDINGS, *APART}
 
 
 async def take_backup(store: Store, file: IO[bytes]) -> Summary:
@@ -56,10 +57,16 @@ async def _take(store: Store, file: IO[bytes]) -> Summary:
 
 
 async def _copy_all(servers: Servers, copier: Copier, began_at: int) -> None:
+    # First, so that no turn counts as read by reflection that the sessions or the notes lack.
+    await _copy_kind(servers, copier, Key.REFLECTED)
     await copy_lanes(servers, copier, began_at)
     await copy_notes(servers, copier)
     async for server, keys in servers.scan(pattern()):
         await copier.copy(server, [key for key in keys if kind_of(key) not in NOT_PLAIN])
     # Last, so that every token and link has its principal.
-    async for server, keys in servers.scan(pattern(Key.ROLES)):
+    await _copy_kind(servers, copier, Key.ROLES)
+
+
+async def _copy_kind(servers: Servers, copier: Copier, kind: Key) -> None:
+    async for server, keys in servers.scan(pattern(kind)):
         await copier.copy(server, keys)

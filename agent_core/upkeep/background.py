@@ -9,6 +9,7 @@ from agent_core.automation.goals.settings import GoalSettings
 from agent_core.automation.notifications import held
 from agent_core.automation.notifications.preferences import Preferences
 from agent_core.automation.notifications.quiet import FOR_GOOD
+from agent_core.automation.reflection import service as reflection
 from agent_core.automation.schedules import timers
 from agent_core.automation.workflows.runs import NoSuchRun, Runs
 from agent_core.automation.workflows.settings import WorkflowSettings
@@ -94,7 +95,7 @@ class Background:
 
     async def _revisions(self, name: str) -> AsyncIterator[Json]:
         for revision in await self._services.memory.notes.revisions.all(name):
-            yield dict(revision)
+            yield reflection.shown(revision)
 
     def _with_groups(self, name: str, kind: str) -> list[str]:
         """The name, and then the groups in which it has set up such work."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 POLL_SECS = 0.25
+NO_REPLICA = "No replica is running, so the goal waits. Start one with `laneway serve`."
 app = typer.Typer(no_args_is_help=True, help="Goals: the agent plans, acts and checks until it is done.")
 GoalId = Annotated[str, typer.Argument(metavar="ID", help="From `laneway goal list`, such as g1.")]
 Whose = Annotated[str, typer.Option("--principal", help="Whose rights, budget and goals.")]
@@ -154,6 +155,8 @@ def _report(
             await asyncio.sleep(POLL_SECS)
             goal = await goals.find(principal, goal.id)
         text = _printable(account(goal, await goals.spent(goal)))
+        if goal.status in busy and not await services.nodes.living():
+            text += f"\n{NO_REPLICA}"
         invocation.show((await goals.detail(goal)).model_dump(), text)
 
     _with_goals(invocation, report)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.agent_core.automation.goals.scripting import Goal, GoalModel, finish
 from tests.agent_core.backup.scenario import share_secret_key
+from tests.agent_core.backup.test_under_traffic import backup_held_at
 from tests.agent_core.upkeep.stores import dump, exported, holding
 from tests.standins.openai_server import call, say
 from tests.standins.telegram_server import TelegramServer
@@ -30,16 +31,16 @@ output: "jotted {{ input.word }}"
 
 
 class Mind(GoalModel):
-    """For reflection and the pulse, it repeats the word that the person is known by."""
+    """For reflection and the pulse, it repeats the last word that a person is known by."""
 
     def next_step(self, body):
-        system, word = body["messages"][0]["content"], re.search("quokka|wombat", str(body["messages"]))
+        system, word = body["messages"][0]["content"], re.search(".*(quokka|wombat)", str(body["messages"]))
         if "You keep an assistant's notes" in system:
             return say(
-                json.dumps({"notes": [{"text": f"Keeps a {word[0]}", "replaces": []}] if word else []})
+                json.dumps({"notes": [{"text": f"Keeps a {word[1]}", "replaces": []}] if word else []})
             )
         if "This is a periodic check" in system:
-            return say(f"The {word[0]} is hungry.")
+            return say(f"The {word[1]} is hungry.")
         return super().next_step(body)
 
 
@@ -216,3 +217,22 @@ def test_a_backup_brings_background_work_back_and_each_instant_runs_once(
             )
         )
         replica.kill()
+
+
+def test_a_restored_session_is_reflected_on_from_where_the_backup_cut_it(deploy, mind, tmp_path):
+    def tell(user, word):
+        user.ask(f"I keep a {word}"), user.ask("/new")
+        until(lambda: f"Keeps a {word}" in user.ask("/memory"))
+
+    settings, file = {"reflection.enabled": True}, tmp_path / "backup.gz"
+    site = share_secret_key(deploy(settings, model=mind))
+    user = site.user(site.start())
+    user.ask("hello")
+    with backup_held_at(site, "last/out", file):
+        tell(user, "quokka")
+    with redis_server.single(tmp_path / "target-store") as store:
+        target = share_secret_key(deploy(settings, redis_url=store.url, model=mind, home=tmp_path / "target"))
+        target.cli("restore", str(file))
+        user = user.on(target.start())
+        tell(user, "wombat")
+        user.replica.kill()

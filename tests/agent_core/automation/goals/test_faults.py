@@ -84,3 +84,10 @@ def test_a_failed_goal_that_is_retried_goes_on_where_it_was(deploy, mind):
     site.cli("dead-letters", "retry", goal.reaches("failed")["turn_id"])
     assert len(traced(goal.reaches("done"), "skill")) == 1
     assert site.ledger() == ["invoice ann"]
+
+
+def test_the_command_line_says_when_no_replica_is_there_to_work_on_a_goal(deploy):
+    site = deploy()
+    site.user(replica := site.start(), name="ada")
+    replica.stop()
+    assert "No replica is running" in site.run("goal", "start", "hello", "--principal", "ada").stdout
