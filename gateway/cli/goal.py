@@ -67,7 +67,7 @@ def start(
             )
         except ValidationError as error:
             raise InvalidInput(f"{describe(error)}.") from None
-        _report(invocation, principal, work, wait)
+        _fail_unless_reached(_report(invocation, principal, work, wait))
 
 
 @app.command("list")
@@ -116,7 +116,7 @@ def say(
         return await goals.find(principal, goal_id)
 
     with command(context, config, as_json) as invocation:
-        _report(invocation, principal, work, wait)
+        _fail_unless_reached(_report(invocation, principal, work, wait))
 
 
 @app.command()
@@ -142,13 +142,13 @@ def _report(
     principal: str,
     work: Callable[[Goals, Services], Awaitable[Goal]],
     wait_secs: float,
-) -> None:
+) -> Goal:
     from agent_core.automation.goals.progress import GoalStatus
     from agent_core.automation.goals.wording import account
 
     busy = (GoalStatus.QUEUED, GoalStatus.RUNNING, GoalStatus.STOPPING)
 
-    async def report(goals: Goals, services: Services) -> None:
+    async def report(goals: Goals, services: Services) -> Goal:
         goal, clock = await work(goals, services), asyncio.get_running_loop().time
         deadline = clock() + wait_secs
         while goal.status in busy and clock() < deadline:
@@ -158,8 +158,16 @@ def _report(
         if goal.status in busy and not await services.nodes.living():
             text += f"\n{NO_REPLICA}"
         invocation.show((await goals.detail(goal)).model_dump(), text)
+        return goal
 
-    _with_goals(invocation, report)
+    return _with_goals(invocation, report)
+
+
+def _fail_unless_reached(goal: Goal) -> None:
+    from agent_core.automation.goals.progress import GoalStatus
+
+    if not goal.is_active and goal.status is not GoalStatus.DONE:
+        raise typer.Exit(1)
 
 
 def _with_goals(invocation: Invocation, work: Callable[[Goals, Services], Awaitable[T]]) -> T:

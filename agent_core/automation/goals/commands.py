@@ -31,7 +31,11 @@ BARE_ORDER = re.compile(
 WORDED_ORDER = re.compile(
     rf"(?P<verb>answer|steer)(?:[\s:]+{_ID})?(?:[\s:,]+(?P<words>.*))?", re.IGNORECASE | re.DOTALL
 )
-NAMED_ORDER = re.compile(rf"(?:(?:stop|cancel|show|status|trace)\s+)?{ID.pattern}\b", re.IGNORECASE)
+# A slip in an order must not set a goal, which costs money.
+_VERB = r"(?:stop|cancel|show|status|trace|retry|resume)"
+MISTYPED_ORDER = re.compile(
+    rf"(?:{_VERB}\s+)?{ID.pattern}\b|(?:\w+\s+{ID.pattern}|{_VERB}(?:\s+#?[0-9]+)?)[\s.!?]*$", re.IGNORECASE
+)
 QUOTED = re.compile(r'["“„«]([^"“”«»]+)["”“»]')
 IN_QUOTES = "To start a goal with those words, put them in quotes."
 
@@ -73,7 +77,7 @@ class Asking:
             if order["id"] or (verb in ("show", "trace") and not order["all"]):
                 return await self._show(order["id"])
             return wording.USAGE if verb == "help" else await self._list()
-        if NAMED_ORDER.match(text):
+        if MISTYPED_ORDER.match(text):
             return f"That seems to be about a goal that you have. {IN_QUOTES}\n{wording.USAGE}"
         quoted = QUOTED.fullmatch(text)
         return await self._start((quoted and quoted[1].strip()) or text)

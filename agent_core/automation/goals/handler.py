@@ -92,15 +92,17 @@ class GoalHandler:
             raise out_of_time from None
         except BudgetExceeded as refusal:
             if (cap := refusal.cap) and cap.whose == "goal":
-                raise LimitReached(cap.amount.replace("calls", "model calls")) from None
+                limit = cap.amount.replace("calls", "model calls")
+                raise LimitReached(limit, nearly=cap.measure != "calls") from None
             if cap and cap.whose == "turn":
-                raise LimitReached("one turn's budget") from None
+                raise LimitReached("one turn's budget", nearly=True) from None
             raise
 
     async def _pursue(self, lease: Lease, progress: Progress, bill: Bill) -> None:
         state = progress.state
         if not state.steps:
             await self._check(lease, await self.staff.acting(lease), lease.job.payload["goal"])
+            await self.staff.check_skills(lease)
         while True:
             acting = await self.staff.acting(lease)
             loop = await self.staff.loop(lease, progress, acting, bill)

@@ -20,8 +20,9 @@ MAX_QUESTION_CHARS = 1000
 
 
 class LimitReached(LanewayError):
-    def __init__(self, limit: str) -> None:
-        super().__init__(f"It reached its limit of {limit}.")
+    def __init__(self, limit: str, *, nearly: bool = False) -> None:
+        what = "Its next model call might have passed" if nearly else "It reached"
+        super().__init__(f"{what} its limit of {limit}.")
 
 
 class Loop:

@@ -67,6 +67,7 @@ def test_an_order_that_fits_no_goal_starts_none(ada):
         "stop": "No goal is running.",
         "stop g7": "There is no goal with that id.",
         "stop g7 because it is wrong": "That seems to be about a goal",
+        **dict.fromkeys(["status 5", "stpo g5", "retry g3", "resume"], "That seems to be about a goal"),
         "answer yes": "No goal is waiting for an answer.",
         "steer": "Add your words",
         "x" * 4001: "A goal, or a message to one, has at most 4000",

@@ -45,12 +45,22 @@ def test_a_goal_that_cannot_be_reached_says_why(ada, mind):
 
 def test_the_list_of_skills_only_narrows(goal_site, ada, mind):
     member = goal_site.user(ada.replica, "member")
-    for user, skills in ((ada, ["look_up", "agent_spawn"]), (member, ["look_up", "produce"])):
+    for user, skills in ((ada, ["look_up", "away__*"]), (member, None)):
         tried = call(("produce", {"schema": "x"}), ("agent_spawn", {"agent": "default", "task": "x"}))
         text = mind.script(plan("Try."), tried, say("Refused."), decide("stuck", "No."))
         shown = Goal(user, text, skills=skills).reaches("stuck")
-        assert [tool["function"]["name"] for tool in mind.bodies[text][1]["tools"]] == ["look_up"]
+        offered = {tool["function"]["name"] for tool in mind.bodies[text][1]["tools"]}
+        assert offered == {"look_up"} if skills else offered.isdisjoint({"produce", "agent_spawn"})
         assert ["failed: There is no skill" in line for line in traced(shown, "skill")] == [True, True]
+
+
+def test_a_skill_that_is_misspelt_or_not_allowed_fails_the_goal_before_any_model_call(goal_site, ada, mind):
+    member, text = goal_site.user(ada.replica, "member"), mind.script(*finish())
+    for user, name in ((member, "produce"), (ada, "agent_spawn"), (ada, "look_upp")):
+        outcome = Goal(user, text, skills=[name]).reaches("failed")["outcome"]
+        assert outcome.startswith(f"There is no skill called {name} that you may use.")
+    assert outcome.endswith("Did you mean look_up?")
+    assert not mind.bodies[text]
 
 
 def test_a_role_that_is_taken_away_counts_from_the_next_call(goal_site, ada, mind):
@@ -294,6 +304,8 @@ def test_the_command_line_sets_answers_shows_and_stops_goals(goal_site, ada, min
     goal("start", text, "--wait", "20")
     goal("stop", "g2", "--wait", "20")
     assert [each["status"] for each in goal("list")] == ["stopped", "done"]
+    ended = goal_site.run("goal", "start", text, "--principal", ada.name, "--max-tokens", "1", "--wait", "20")
+    assert (ended.returncode, "might have passed its limit" in ended.stdout) == (1, True)
     for words in (["start", " "], ["start", "x", "--principal", "nobody"], ["steer", "g9", "x"]):
         refused = goal_site.run("goal", *words)
         assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
