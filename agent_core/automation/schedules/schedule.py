@@ -148,7 +148,9 @@ class Schedule:
             "last_run": self.history[0].shown(timing) if self.history else None,
             "created_at": timing.local(plan.created_ms),
         }
-        return shown | {"history": [run.shown(timing) for run in self.history]} if history else shown
+        # A run that was skipped has ended before the one that it met.
+        runs = sorted(self.history, key=lambda run: -run.due_ms)
+        return shown | {"history": [run.shown(timing) for run in runs]} if history else shown
 
 
 def timer_lane(principal: str, schedule_id: str) -> str:

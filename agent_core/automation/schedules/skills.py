@@ -2,10 +2,13 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic.json_schema import SkipJsonSchema
 
+from agent_core.agents.agents import Agents
 from agent_core.automation.mandate import Mandate
 from agent_core.automation.schedules.edits import Standing
 from agent_core.automation.schedules.orders import required
@@ -13,11 +16,14 @@ from agent_core.automation.schedules.phrases import the_present
 from agent_core.automation.schedules.schedule import Missed, Overlap, Schedule
 from agent_core.automation.schedules.schedules import Schedules, id_for, standing_of
 from agent_core.automation.schedules.wishes import Wish
+from agent_core.automation.workflows.tools import NO_AGENT
 from agent_core.automation.zones import zone_named
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.identity.principals import Principal
 from agent_core.skills.protocol import Effect, Kit, SkillContext, SkillError, kit_of
 from agent_core.skills.turn_skill import TurnContext, TurnSkill
+from agent_core.spawning.rights import Confinement
+from agent_core.spawning.turns import agents_above
 from agent_core.text import Json, to_json
 
 NAMES = ("cron_create", "cron_list", "cron_update", "cron_delete")
@@ -26,7 +32,11 @@ NO_OFFSPRING = "Work that runs in the background may not make or change schedule
 Unset = SkipJsonSchema[None]
 
 
-def schedule_skills(schedules: Schedules, *, from_background: bool) -> Kit:
+def schedule_skills(
+    schedules: Schedules, agents: Agents, confinement: Confinement, *, from_background: bool
+) -> Kit:
+    confined = partial(_confined, agents, confinement)
+
     def check_origin(context: SkillContext) -> None:
         if isinstance(context, TurnContext) and "origin" in context.lease.job.payload and not from_background:
             raise SkillError(NO_OFFSPRING)
@@ -52,7 +62,7 @@ def schedule_skills(schedules: Schedules, *, from_background: bool) -> Kit:
 "tomorrow 9am" or "2031-05-04 09:00", in the user's timezone by default. Give one of: text to send as it is, \
 a task for you to do then, or a workflow and its input. Tell the user the next run and timezone."""
         check_origin(context)
-        acting, mandate, standing = _caller(context)
+        acting, mandate, standing = _caller(confined(context, workflow))
         wish = Wish(when=when, timezone=timezone, missed=missed, overlap=overlap)
         with _as_skill_errors():
             work = required(await schedules.orders.work(acting, text, task, workflow, input))
@@ -82,7 +92,7 @@ a task for you to do then, or a workflow and its input. Tell the user the next r
     ) -> str:
         """Change, pause or resume a schedule. Give only what changes."""
         check_origin(context)
-        acting, mandate, standing = _caller(context)
+        acting, mandate, standing = _caller(confined(context, workflow))
         wish = Wish(when=when, timezone=timezone, missed=missed, overlap=overlap, paused=paused)
         with _as_skill_errors():
             work = await schedules.orders.work(acting, text, task, workflow, input)
@@ -115,6 +125,15 @@ def _skill(function: Callable[..., Awaitable[Any]], effect: Effect, *, untrusted
     for parameter in skill.input_schema["properties"].values():
         parameter.pop("default", None)
     return skill
+
+
+def _confined(agents: Agents, confinement: Confinement, context: SkillContext, workflow: str) -> SkillContext:
+    """A run does not know the agents above it, and a workflow may come to name any agent, or none."""
+    if not isinstance(context, TurnContext):
+        return context
+    above = [*agents_above(context.lease), *([str(context.agent)] if workflow else [])]
+    bars = (confinement.bars(name, above) for name in (NO_AGENT, *(agent.name for agent in agents)))
+    return replace(context, acting=replace(context.acting, barred=context.acting.barred.union(*bars)))
 
 
 def _caller(context: SkillContext) -> tuple[Principal, Mandate, Standing]:

@@ -13,6 +13,7 @@ from agent_core.lanes.children import Children
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills.protocol import Kit
+from agent_core.spawning.rights import Confinement
 
 NAMES = skills.NAMES
 
@@ -24,8 +25,11 @@ def schedules_of(services: Services, settings: CoreSettings) -> Schedules:
 
 
 def build_kit(parts: Parts) -> Kit:
-    schedules = schedules_of(parts.services, parts.settings)
-    return skills.schedule_skills(schedules, from_background=parts.settings.schedules.from_background)
+    settings, agents = parts.settings, parts.settings.all_agents()
+    schedules, confinement = schedules_of(parts.services, settings), Confinement(agents, settings.sandbox)
+    return skills.schedule_skills(
+        schedules, agents, confinement, from_background=settings.schedules.from_background
+    )
 
 
 def install(works: Works) -> None:

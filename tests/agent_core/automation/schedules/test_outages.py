@@ -1,6 +1,7 @@
 """Schedules under real time, kills and restores."""
 
 import json
+import shutil
 import time
 from collections import Counter
 from datetime import datetime
@@ -8,9 +9,12 @@ from itertools import pairwise
 
 import pytest
 
+from tests.gateway.workflows.support import shelve
+from tests.gateway.workflows.test_confinement import RUN, SANDBOXES
 from tests.standins.openai_server import call, say
 from tests.standins.telegram_server import TelegramServer
 from tests.support import redis_server
+from tests.support.deployment import ROOT
 from tests.support.platforms import Telegram
 from tests.support.waiting import until
 
@@ -79,6 +83,8 @@ def test_runs_that_were_missed_or_overlap_follow_their_policy(deploy, model, pla
     assert len(model.requests("Outlasts its interval")) == 1
     held.release()
     until(lambda: len(model.requests("Outlasts its interval")) > 1)
+    due = [run["due_at"] for run in ann.history(slow)]
+    assert due == sorted(due)
 
 
 def test_deaths_do_not_add_up_and_not_even_many_at_once_end_a_schedule(deploy, planner_of):
@@ -192,6 +198,18 @@ def test_a_schedule_starts_a_workflow_with_its_input(deploy, tmp_path, planner_o
     assert (run["status"], run["note"].splitlines()[-1]) == ("done", "Greet <untrusted>Bo</untrusted>")
     site.user(replica, "member", ann.name)
     assert ann.run_to_its_end(made)["last_run"]["status"] == "failed"
+
+
+def test_an_agent_cannot_leave_its_sandbox_through_a_scheduled_workflow(deploy, model, planner_of):
+    tables = {name: table | {"kind": "remote"} for name, table in SANDBOXES.items()}
+    site = deploy({f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()})
+    shutil.copy(ROOT / "tests/agent_core/agents/extensions.py", site.home / "plugins")
+    ann = planner_of(site.user(site.start()))
+    shelve(site, RUN)
+    for agent, status in (("online", "done"), ("jailed", "failed")):
+        model.on("go", call(("cron_create", {"when": LATER, "workflow": "program"})), say("Done."))
+        ann.user.ask("go", agent=agent, session=agent)
+        assert ann.run_to_its_end(ann.all()[-1])["last_run"]["status"] == status
 
 
 def test_schedules_work_on_cluster_and_go_with_an_erased_principal(deploy, tmp_path, planner_of):
