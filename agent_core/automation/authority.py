@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from agent_core.automation.mandate import Origin
 from agent_core.errors import Forbidden
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.lease import Lease
@@ -28,5 +29,8 @@ class Authority:
         # Unlike a sub-agent, it also gains by a role that was given since.
         acting = heir_to(payload["rights"] | {"role": Role.OWNER}, owner.role)
         if hook := payload.get("hook"):
+            # A schedule would otherwise go on spending for good.
+            if hook not in self._turns.listed_skills and payload["origin"] == Origin.SCHEDULE:
+                raise Forbidden(f"The hook {hook} is no longer in the config.", code="not_admitted")
             return replace(acting, only=self._turns.listed_skills.get(hook, frozenset()))
         return acting

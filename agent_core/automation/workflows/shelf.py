@@ -1,5 +1,6 @@
 """The definitions, which all replicas share."""
 
+import asyncio
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
@@ -45,7 +46,9 @@ class Shelf:
 
     async def all(self) -> list[Workflow]:
         records: Any = await self._store.call(lambda client: client.hgetall(SKILLS.key(Key.WORKFLOWS)))
-        return [Workflow(**orjson.loads(records[name])["definition"]) for name in sorted(records)]
+        return await asyncio.to_thread(
+            lambda: [Workflow(**orjson.loads(records[name])["definition"]) for name in sorted(records)]
+        )
 
     async def get(self, name: str) -> Workflow:
         return Workflow(**(await self._record(name))["definition"])
