@@ -1,6 +1,7 @@
 """Decides which lanes of its pools this replica claims: all it has room for, and one suspect at a time."""
 
 import asyncio
+import math
 import random
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ from agent_core.telemetry.traces import span
 from agent_core.text import Json
 
 POLL_SECS = 1
+# A timer may fire a little early.
+EARLY_SECS = 0.01
 BATCH = 16
 HAND_BACK_SECS = 3
 
@@ -142,8 +145,8 @@ class Worker:
             if haul.suspects_waiting and not self._has_suspect:
                 self._has_suspect = True
                 self._jobs.spawn(self._run_suspect(slot))
-            next_due = POLL_SECS if haul.next_due_secs is None else haul.next_due_secs
-            await wait_for_event(wake, min(next_due, POLL_SECS))
+            next_due = math.inf if haul.next_due_secs is None else haul.next_due_secs
+            await wait_for_event(wake, min(next_due, _secs_to_poll()))
 
     async def _run_suspect(self, slot: Slot) -> None:
         try:
@@ -194,3 +197,8 @@ class Worker:
             return await self._runner.run(claim, owner)
         await self._runner.hand_back(claim.job.lane, claim.fence, untried=True)
         return None
+
+
+def _secs_to_poll() -> float:
+    """All shards poll at the same moment, so that their scripts go out as one batch."""
+    return POLL_SECS - (asyncio.get_running_loop().time() + EARLY_SECS) % POLL_SECS + EARLY_SECS

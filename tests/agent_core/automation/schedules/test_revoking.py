@@ -21,7 +21,7 @@ def test_revoking_a_token_counts_the_schedules_that_go_on(shared, user, planner_
 def test_a_hooks_schedule_pauses_once_the_hook_is_gone(deploy, model):
     hook = {"scheme": "github", "secret": "hook-secret", "prompt": "plan it", "skills": ["cron_create"]}
     replica = deploy({f"hooks.ci.{key}": value for key, value in hook.items()}).start()
-    model.on(f"{NOTICE}\n\nplan it", call(("cron_create", {"when": "every 2 days", "task": "look again"})))
+    model.on(NOTICE + "plan it", call(("cron_create", {"when": "every 2 days", "task": "look again"})))
     signature = "sha256=" + hmac.new(b"hook-secret", b"{}", "sha256").hexdigest()
     replica.http.post("/hooks/ci", content=b"{}", headers={"X-Hub-Signature-256": signature})
     until(lambda: replica.metric("turns_total", kind="turn"))
