@@ -36,7 +36,7 @@ class Clockwork(Client):
 
     async def converse(self):
         schedule = await self._make()
-        self._record.schedules_behind.add(schedule)
+        self._record.schedules_behind.add(self.conversation.name)
         while self._traffic.goes_on():
             await asyncio.sleep(LOOK_SECS)
             await self._read(schedule)
@@ -46,7 +46,7 @@ class Clockwork(Client):
         while not any(run.due > last_second for run in runs):
             await asyncio.sleep(LOOK_SECS / 4)
             runs = await self._read(schedule)
-        self._record.schedules_behind.remove(schedule)
+        self._record.schedules_behind.remove(self.conversation.name)
 
     async def _make(self):
         wish = {"when": "every 1s", "workflow": "stamps", "missed": "all", "overlap": "queue"}
@@ -61,7 +61,8 @@ class Clockwork(Client):
 
     async def _read(self, schedule):
         answer = await self._request(self._any_edge(), "GET", f"/v1/schedules/{schedule}", (200,))
-        runs = [_parse(schedule, entry) for entry in answer[1]["history"]] if answer else []
+        # All principals use the same key, and so their schedules have the same id.
+        runs = [_parse(self.conversation.name, entry) for entry in answer[1]["history"]] if answer else []
         self._record.runs.update(runs)
         return runs
 
