@@ -41,6 +41,7 @@ class Key(StrEnum):
     GOALS = auto()  # by principal; sorted set: a goal's job -> its number
     SCHEDULES = auto()  # by principal; sorted set: a schedule, which is its timer's journal -> its expiry
     PACE = auto()  # by chat or channel; when its sends so far are paid off
+    BOARD = auto()  # by channel, account and name; JSON that a channel's replicas share, such as a rate limit
     SENT = auto()  # by channel and the platform's message id; JSON: what that message held
 
     # In the identity slot.

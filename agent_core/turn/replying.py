@@ -87,3 +87,9 @@ def preview_id(lease: Lease) -> str | None:
     """A dead letter that is retried answers anew, since its preview became the notice of its failure."""
     preview = lease.journal.get(PREVIEW)
     return preview["id"] if preview and preview["accepted_at"] == lease.job.accepted_at_ms else None
+
+
+def preview_name(lease: Lease) -> str:
+    """The same after a takeover. A turn that parks has made a step since, and then begins another preview."""
+    steps = sum(name.startswith("step:") for name in lease.journal)
+    return f"{lease.job.id} {lease.job.accepted_at_ms} {steps}"

@@ -39,7 +39,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "scheduling": {Found.WITH_JOB: (Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD)},
     "conversations": {Found.BY_CONTENT: (Key.LANE,), Found.BY_NAME: (Key.FRAMES,)},
     "deduplication": {Found.NEVER: (Key.SEEN,)},
-    "deliveries": {Found.BY_CONTENT: (Key.SENT,), Found.BY_NAME: (Key.PACE,)},
+    "deliveries": {Found.BY_CONTENT: (Key.SENT,), Found.BY_NAME: (Key.PACE,), Found.NEVER: (Key.BOARD,)},
     "approvals": {Found.BY_CONTENT: (Key.APPROVAL, Key.APPROVALS, Key.ANSWERED)},
     "audit": {Found.BY_NAME: (Key.AUDIT, Key.AUDITED), Found.AMONG_ROWS: (Key.ACTORS,)},
     "access": {

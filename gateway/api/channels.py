@@ -28,8 +28,9 @@ async def receive_update(edge: Edge, request: Request) -> Response:
     if not line.channel.verify(request.headers, body):
         await line.troubles.signature_refused()
         raise Unauthorized("The signature or secret is missing or wrong.", code="invalid_signature")
-    await edge.channels.intake.store(line, await line.parse(body))
-    return json_response({"status": "ok"})
+    outcomes = await edge.channels.intake.store(line, await line.parse(body))
+    answer = line.channel.webhook_response(body, outcomes)
+    return Response() if answer is None else json_response(answer)
 
 
 async def answer_handshake(edge: Edge, request: Request) -> Response:
@@ -60,8 +61,9 @@ def operations_for(channel: ChannelType) -> list[Operation]:
                     "GET", path, answer_handshake, summary, answers, parameters=parameters, suffix=suffix
                 )
             )
+        usual = channel.webhook_response is Channel.webhook_response
         answers = {
-            200: Answer("Stored, seen before, or of no use.", Stored),
+            200: Answer("Stored, seen before, or of no use.", Stored if usual else None),
             401: Answer("The signature or secret is missing or wrong."),
             404: NOT_CONFIGURED,
             408: Answer("The request did not arrive in time."),
@@ -76,4 +78,9 @@ def operations_for(channel: ChannelType) -> list[Operation]:
     return operations
 
 
-OPERATIONS = [operation for channel in BUILT_IN.values() for operation in operations_for(channel)]
+OPERATIONS = [
+    operation
+    for channel in BUILT_IN.values()
+    if channel.verify is not Channel.verify
+    for operation in operations_for(channel)
+]

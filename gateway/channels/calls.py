@@ -1,8 +1,9 @@
 """One HTTP call to a platform, with its failures sorted by whether it may have taken effect."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -22,6 +23,7 @@ MAX_ANSWER_BYTES = 16 * 1024 * 1024
 class Answer:
     status: int
     body: bytes
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     def json(self) -> Json:
         """Empty for anything but an object, such as a proxy's error page."""
@@ -40,19 +42,21 @@ class Answer:
 async def call(
     http: aiohttp.ClientSession,
     url: str,
-    body: Json | None = None,
+    body: Json | list[Json] | None = None,
     *,
+    method: str | None = None,
     bearer: str | None = None,
+    headers: Mapping[str, str] | None = None,
     secs: float = CALL_SECS,
     max_bytes: int = MAX_ANSWER_BYTES,
 ) -> Answer:
-    """A POST with `body`, or else a GET. No error quotes the address, which may hold a token."""
-    headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+    """By default a POST with `body`, or else a GET. No error quotes the address, which may hold a token."""
+    headers = dict(headers or {}) | ({"Authorization": f"Bearer {bearer}"} if bearer else {})
     if body is not None:
         headers["Content-Type"] = "application/json"
     try:
         async with http.request(
-            "GET" if body is None else "POST",
+            method or ("GET" if body is None else "POST"),
             url,
             data=None if body is None else orjson.dumps(body),
             headers=headers,
@@ -64,7 +68,7 @@ async def call(
                 content += read
                 if len(content) > max_bytes:
                     raise TooLarge(f"The answer is larger than the limit of {max_bytes} bytes.")
-            return Answer(response.status, bytes(content))
+            return Answer(response.status, bytes(content), response.headers)
     except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
         cause = getattr(error, "strerror", None) or type(error).__name__
         raise NotSent(f"Cannot connect to {urlsplit(url).hostname}: {cause}") from None

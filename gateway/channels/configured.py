@@ -2,9 +2,11 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -46,7 +48,7 @@ def configure_channels(settings: Settings, home: Path) -> dict[str, Configured]:
     for name, table in settings.channels.items():
         try:
             channel = _configure(name, table, kinds, settings.stored_secrets)
-            faults += _clashes(channel, channels, str(settings.gateway.public_url or ""))
+            faults += _hindrances(channel, channels, str(settings.gateway.public_url or ""))
             channels[name] = channel
         except ConfigError as error:
             faults += error.faults
@@ -74,15 +76,19 @@ def parse_destination(typed: str, channels: Mapping[str, Configured]) -> tuple[s
 
 
 def _kinds(home: Path) -> tuple[dict[str, ChannelType], list[Fault]]:
-    kinds, faults = dict(BUILT_IN), []
+    """A plugin's kind outranks a built-in one, which a later release may have added."""
+    kinds: dict[str, ChannelType] = {}
+    faults = []
     for source, value in plugin_classes(home, Channel):
         if inspect.isabstract(value):
             faults.append(Fault(source, f"The channel {value.kind} has no `send`."))
         elif not NAME.fullmatch(value.kind):
             faults.append(Fault(source, f"A channel's kind has {NAME_RULE}."))
+        elif value is BUILT_IN.get(value.kind):
+            continue
         elif value.kind in RESERVED or kinds.setdefault(value.kind, value) is not value:
             faults.append(Fault(source, f"The kind {value.kind} is taken. Rename this channel's."))
-    return kinds, faults
+    return BUILT_IN | kinds, faults
 
 
 def _configure(
@@ -102,10 +108,13 @@ def _configure(
     return Configured(name, kinds[kind], validated(model, table, key, channel=name, secrets=stored))
 
 
-def _clashes(channel: Configured, earlier: Mapping[str, Configured], public_url: str) -> Iterator[Fault]:
+def _hindrances(channel: Configured, earlier: Mapping[str, Configured], public_url: str) -> Iterator[Fault]:
     if urlsplit(public_url).path.rstrip("/").endswith(channel.path):
         yield Fault("gateway.public_url", f"Leave {channel.path} off its end, since Laneway adds that.")
     try:
         channel.settings.check_among({name: each.settings for name, each in earlier.items()}, public_url)
     except ValueError as error:
         yield Fault(f"channels.{channel.name}", f"{error}.")
+    for extra in {extra for module, extra in channel.settings.extras().items() if not find_spec(module)}:
+        fix = f"in the clone, run `{sys.executable} -m pip install -e '.[{extra}]'`"
+        yield Fault(f"channels.{channel.name}", f"It needs the extra {extra}: {fix}.")

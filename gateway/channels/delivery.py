@@ -80,7 +80,7 @@ class Deliveries:
         else:
             reply = Reply.parse(payload)
             line = self._lines.for_job(lease, reply.to.channel)
-            parts = await line.split(reply)
+            parts = await line.split(reply, lease.job.id)
         await self._send_all(lease, line, parts)
         return Outcome({"type": "done", "full_response": ""})
 

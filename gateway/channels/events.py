@@ -13,6 +13,7 @@ T = TypeVar("T")
 # What reading a field raises when the JSON has another shape.
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 Id = Annotated[NumberOrText, Field(min_length=1, max_length=512)]
+Route = Annotated[NumberOrText, Field(min_length=1, max_length=8192)]
 Text = Annotated[str, BeforeValidator(well_formed)]
 
 
@@ -38,7 +39,7 @@ class Message(_Parsed):
     chat: Id
     thread: Id | None = None
     group: bool = False
-    route: Id | None = Field(None, description="Comes back with each reply to this message.")
+    route: Route | None = Field(None, description="Comes back with each reply to this message.")
     sender: Id
     sender_alias: Id | None = Field(None, description="An id that may be hidden, or change hands.")
     sender_name: Text = ""

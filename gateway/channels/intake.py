@@ -1,6 +1,5 @@
 """Stores what a channel has parsed. Only Redis being away makes the platform send it again."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,9 @@ from agent_core.errors import (
     TryLater,
 )
 from agent_core.identity.principals import Principal
+from agent_core.identity.quota import Charge
 from agent_core.lanes.jobs import Dedupe, Merging, NewJob
+from agent_core.lanes.settings import DAY_SECS
 from agent_core.runtime import Runtime
 from agent_core.tasks import Tasks
 from gateway.channels import turns
@@ -28,7 +29,7 @@ from gateway.channels.admission import Admission
 from gateway.channels.delivery import undelivered_job
 from gateway.channels.events import MALFORMED, Event, Ignored, Message, Undelivered
 from gateway.channels.framing import frame, is_command, short_name
-from gateway.channels.line import Line
+from gateway.channels.line import Line, digest
 from gateway.channels.reach import Reach
 from gateway.guards.quota import MessageQuota, NotRecorded, record_refusal
 
@@ -37,6 +38,10 @@ ACKNOWLEDGE_SECS = 10
 NOT_ANSWERED = "I will not answer that message. {cause} Further messages are refused too{until}."
 UNTIL_THERE_IS_ROOM = " until there is room, so send them again later"
 log = structlog.get_logger()
+
+
+class PastDailyCap(RateLimited):
+    pass
 
 
 class Intake:
@@ -48,7 +53,9 @@ class Intake:
         self._reach = reach
         self._acknowledgements = Tasks()
 
-    async def store(self, line: Line, events: Sequence[Event]) -> None:
+    async def store(self, line: Line, events: Sequence[Event]) -> list[str]:
+        """What became of each."""
+        outcomes = []
         for event in events:
             try:
                 outcome = await self._store_event(line, event)
@@ -56,6 +63,8 @@ class Intake:
                 log.warning("event_malformed", channel=line.name, exc_info=True)
                 outcome = "malformed"
             self._runtime.metrics.channel_events.labels(line.name, outcome).inc()
+            outcomes.append(outcome)
+        return outcomes
 
     async def close(self) -> None:
         await self._acknowledgements.wait(1)
@@ -84,9 +93,7 @@ class Intake:
         )
         identity, alias = _ids(line, message)
         # An album counts once, and so does a redelivery.
-        use = _digest(
-            f"{chat.conversation} {message.key if message.edited else message.album or message.key}"
-        )
+        use = digest(f"{chat.conversation} {message.key if message.edited else message.album or message.key}")
         charge = None if overheard else self._quota.charge(use)
         speaker = await self._admission.look_up(line, chat, identity, alias, charge)
         if not speaker.admitted:
@@ -97,10 +104,12 @@ class Intake:
                     )
             return "stranger"
 
-        await self._reach.remember(chat, message)
+        await self._reach.remember(chat if line.channel.routes_last else replace(chat, route=None), message)
         job = self._job(line, message, chat, speaker.principal)
         try:
             refusal = self._quota.refusal(speaker.quota_wait_secs)
+            if not (refusal or overheard):
+                refusal = await self._past_daily_cap(line, identity, use)
             submission = await self._runtime.chat.submit(job, chat.name, refusal)
         except StoreUnavailable:
             raise
@@ -110,9 +119,16 @@ class Intake:
             return (
                 "ignored"
                 if overheard
-                else await self._refuse(job, error, _digest(f"{job.lane} {message.key}"))
+                else await self._refuse(job, error, digest(f"{job.lane} {message.key}"))
             )
         return "duplicate" if submission.receipt.joined else "accepted"
+
+    async def _past_daily_cap(self, line: Line, identity: str, use: str) -> RateLimited | None:
+        if not (most := line.settings.max_replies_per_day):
+            return None
+        wait_secs = await self._services.quotas.charge(identity, Charge("replies", most, DAY_SECS, use))
+        cause = f"The limit is {most} replies a day."
+        return PastDailyCap(cause, retry_after=wait_secs) if wait_secs else None
 
     def _job(self, line: Line, message: Message, chat: ChatAddress, owner: Principal) -> NewJob:
         identity, alias = _ids(line, message)
@@ -156,7 +172,11 @@ class Intake:
         reply = Reply.parse(job.payload["reply"]).saying(
             NOT_ANSWERED.format(cause=error.message, until=until)
         )
-        told = reply.job(job.owner, Dedupe(f"refused:{job.speaker}", None, TELL_ONCE_SECS))
+        once = Dedupe(f"refused:{job.speaker}", None, TELL_ONCE_SECS)
+        if isinstance(error, PastDailyCap):
+            # The sender may be a program that answers whatever it is told.
+            once = Dedupe(f"capped:{job.speaker}", None, DAY_SECS)
+        told = reply.job(job.owner, once)
         try:
             receipt = await record_refusal(self._runtime, replace(job, then=[told]), error, message_id)
         except NotRecorded:
@@ -171,7 +191,3 @@ async def _acknowledge(line: Line, message: Message) -> None:
 
 def _ids(line: Line, message: Message) -> tuple[str, str | None]:
     return line.identity(message.sender), message.sender_alias and line.identity(message.sender_alias)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """One configured channel in a running replica: its lists, its pace, and a deadline on each call."""
 
 import asyncio
+import hashlib
 from collections.abc import Awaitable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from agent_core.store.keys import address
 from agent_core.store.store import outlast_outage
 from agent_core.telemetry.traces import span
 from agent_core.text import shorten, well_formed
+from gateway.channels.board import Board
 from gateway.channels.configured import Configured
 from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError
 from gateway.channels.events import Event, Ignored
@@ -38,6 +40,7 @@ class Line:
         self.settings = configured.settings
         webhook_url = public_url and public_url.rstrip("/") + self.path
         self.channel: Channel[Any] = configured.type(self.settings, runtime.http, webhook_url)
+        self.channel.board = Board(runtime.services.shards, self.name, self.channel.account)
         self.owners = frozenset(map(self.identity, self.settings.owners))
         self.listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
         self.troubles = Troubles(runtime.services.posts, self.name)
@@ -64,12 +67,16 @@ class Line:
             log.warning("event_malformed", channel=self.name, exc_info=True)
             return [Ignored("malformed")]
 
-    async def split(self, reply: Reply) -> list[Outgoing]:
+    async def split(self, reply: Reply, origin: str) -> list[Outgoing]:
+        """`origin` is the same in every try of this reply, and in no other."""
         limit = self.channel.limit_with_buttons if reply.buttons else None
         chunks = await asyncio.to_thread(
             render, reply.text, self.channel.dialect, literal=reply.literal, limit=limit
         )
-        parts = [Outgoing(to=reply.to, text=chunk.text, plain=chunk.plain) for chunk in chunks]
+        parts = [
+            Outgoing(to=reply.to, text=chunk.text, plain=chunk.plain, key=digest(f"{origin} {number}"))
+            for number, chunk in enumerate(chunks)
+        ]
         if parts:
             parts[0] = replace(parts[0], quote=reply.quote, replaces=reply.replaces)
             parts[-1] = replace(parts[-1], buttons=reply.buttons)
@@ -120,3 +127,7 @@ class Line:
 
     def _clean(self, cause: str) -> str:
         return well_formed(shorten(self._redact(cause), 1000))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from agent_core.store.nodes import this_replica
 from agent_core.store.store import outlast_outage
 from agent_core.telemetry.metrics import Metrics
 from gateway.channels.errors import NotSent
+from gateway.channels.events import Event
 from gateway.channels.intake import Intake
 from gateway.channels.line import Line
 from gateway.channels.troubles import post_of
@@ -70,12 +72,14 @@ class Listener:
 
     async def _listen(self) -> None:
         async with aclosing(self._line.channel.listen()) as batches:
-            while (events := await self._line.call(anext(batches, None), SILENCE_SECS)) is not None:
+            events = await self._line.call(anext(batches, None), SILENCE_SECS)
+            while events is not None:
                 if self._state.status != "ok":
                     log.info("channel_up", channel=self._line.name)
                 self._state.status, self._state.error = "ok", None
                 store = partial(self._intake.store, self._line, events)
-                await self._line.call(outlast_outage(store), SILENCE_SECS)
+                outcomes = await self._line.call(outlast_outage(store), SILENCE_SECS)
+                events = await self._line.call(_next_after(batches, outcomes), SILENCE_SECS)
         raise LanewayError("The listener ended by itself.")
 
     def _note_failure(self, cause: str, wait_secs: float) -> None:
@@ -83,3 +87,12 @@ class Listener:
         self._state.restarts += 1
         self._restarts.inc()
         log.error("channel_down", channel=self._line.name, cause=cause, retry_secs=round(wait_secs, 1))
+
+
+async def _next_after(
+    batches: AsyncGenerator[Sequence[Event], Sequence[str]], outcomes: Sequence[str]
+) -> Sequence[Event] | None:
+    try:
+        return await batches.asend(outcomes)
+    except StopAsyncIteration:
+        return None

@@ -10,7 +10,7 @@ from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.lanes.lanes import Lanes
 from agent_core.lanes.lease import Lease
 from agent_core.tasks import Tasks, wait_for_event
-from agent_core.turn.replying import doubt_preview, note_preview, preview_id
+from agent_core.turn.replying import doubt_preview, note_preview, preview_id, preview_name
 from gateway.channels.errors import NotSent, OutcomeUnknown, Refused
 from gateway.channels.line import SEND_SECS, Line
 
@@ -77,9 +77,8 @@ class Presence:
             return False
         if not await self._line.take_spare_turn(chat):
             return False
-        parts = await self._line.split(
-            replace(self._reply, text=text + UNFINISHED, literal=False, replaces=known_id)
-        )
+        reply = replace(self._reply, text=text + UNFINISHED, literal=False, replaces=known_id)
+        parts = await self._line.split(reply, preview_name(self._lease))
         await self._lease.record({})
         if self._over.is_set():
             return False

@@ -12,6 +12,8 @@ from agent_core.chats.addresses import ChatAddress
 from agent_core.chats.replies import Button
 from agent_core.lanes.pace import Pace
 from agent_core.lanes.settings import DAY_SECS
+from agent_core.text import Json
+from gateway.channels.board import Board
 from gateway.channels.errors import Refused
 from gateway.channels.events import Attachment, Event, Message
 from gateway.channels.markup.dialect import Dialect
@@ -26,6 +28,7 @@ class Outgoing:
     """One message that fits. `text` is in the channel's dialect, and `plain` says the same without markup.
 
     `replaces` is the id of a message to edit. `window_closed` repeats what an Undelivered said of it.
+    `key` is the same in every try of this message and in no other, for a platform that drops repeats.
     """
 
     to: ChatAddress
@@ -35,11 +38,13 @@ class Outgoing:
     replaces: str | None = None
     buttons: Sequence[Button] = ()
     window_closed: bool = False
+    key: str = ""
 
 
 class Channel(ABC, Generic[S]):
-    """Any replica may call any method, so a channel keeps nothing that must last."""
+    """Any replica may call any method, so a channel keeps nothing that must last, except on its `board`."""
 
+    board: Board
     kind: ClassVar[str]
     settings_type: ClassVar[type[ChannelSettings]] = ChannelSettings
     dialect: ClassVar[Dialect] = Dialect()
@@ -50,6 +55,8 @@ class Channel(ABC, Generic[S]):
     edits: ClassVar[bool] = False
     # Whether `parse` gives Undelivered events, for which what was sent is remembered.
     reports_failures: ClassVar[bool] = False
+    # Whether a message's `route` still serves a notification that comes months later.
+    routes_last: ClassVar[bool] = True
 
     def __init__(self, settings: S, http: aiohttp.ClientSession, webhook_url: str | None) -> None:
         self.settings = settings
@@ -73,6 +80,13 @@ class Channel(ABC, Generic[S]):
         """NotSent, or five seconds, make the platform come again. Any other exception drops the update."""
         return []
 
+    def webhook_response(self, body: bytes, outcomes: Sequence[str]) -> Json | None:
+        """The answer to a verified request, once its events are stored. None gives an empty body.
+
+        An event's outcome is `accepted`, `duplicate`, `refused`, `dropped`, `stranger`, or why it is ignored.
+        """
+        return {"status": "ok"}
+
     @abstractmethod
     async def send(self, message: Outgoing) -> str:
         """The message's id. Raises NotSent or Refused; any other exception leaves the outcome unknown."""
@@ -81,10 +95,10 @@ class Channel(ABC, Generic[S]):
         """The body with which to answer a GET, if it is the platform's own."""
         return None
 
-    async def listen(self) -> AsyncGenerator[Sequence[Event]]:
+    async def listen(self) -> AsyncGenerator[Sequence[Event], Sequence[str]]:
         """Runs on one replica. It goes on only once what it yielded is stored, and restarts if it raises.
 
-        It must yield every two minutes, if only nothing, to count as alive.
+        It must yield every two minutes, if only nothing, to count as alive. A `yield` gives the outcomes.
         """
         while True:
             await self.check()

@@ -27,6 +27,7 @@ class ChannelSettings(Section):
     pairing: bool = True
     queue_mode: QueueMode = QueueMode.FOLLOWUP
     sends_per_second: float = Field(25, gt=0, le=10_000)
+    max_replies_per_day: int = Field(0, ge=0, le=100_000)
     delivery_ttl_secs: int = Field(6 * 3600, ge=1, le=MAX_RETENTION_SECS)
 
     @classmethod
@@ -36,6 +37,10 @@ class ChannelSettings(Section):
 
     def check_among(self, earlier: Mapping[str, "ChannelSettings"], public_url: str) -> None:
         """Raises ValueError with the fix if it cannot work beside the other channels, or at that address."""
+
+    def extras(self) -> Mapping[str, str]:
+        """The modules that these settings need, each with the extra of Laneway's that installs it."""
+        return {}
 
     @field_validator("owners", "allow_from")
     @classmethod

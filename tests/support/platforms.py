@@ -2,8 +2,11 @@
 
 import itertools
 import json
+from contextlib import contextmanager
 
 from tests.standins import telegram_rules, telegram_updates, whatsapp_rules
+from tests.standins.telegram_server import TelegramServer
+from tests.standins.whatsapp_server import WhatsAppServer
 from tests.support.waiting import until
 
 WEBHOOK_SECRET = "telegram-secret-0123456789"
@@ -25,9 +28,17 @@ class Phone:
 
     def deliver(self, *events, replica=None):
         for event in events:
-            response = self.post(event, replica)
-            assert response.status_code == 200, response.text
+            if self.platform.signature_header:
+                response = self.post(event, replica)
+                assert response.status_code == 200, response.text
+            else:
+                self._push(event, replica or self.replica)
         return events[0]
+
+    def _push(self, event, listener):
+        before = listener.metric("channel_events_total", channel=self.platform.name)
+        self.platform.push(event)
+        until(lambda: listener.metric("channel_events_total", channel=self.platform.name) > before)
 
     def say(self, text, **options):
         return self.deliver(self.makes.text(text, **options))
@@ -56,13 +67,56 @@ class Phone:
         return self.platform.server.hold(self.platform.send, self.chat, **options)
 
 
-class Telegram:
-    name, send, typing = "telegram", "sendMessage", "sendChatAction"
-    final_error, final_cause = telegram_rules.BLOCKED, "blocked by the user"
-    throttle, throttle_secs = telegram_rules.too_many_requests(1), 1
+class Platform:
+    """One way of being connected to a platform.
+
+    Its `server` has `shown`, `wait_for`, `calls`, `on`, `hold` and `refusals`, as a PlatformServer does. A
+    phone's `makes` has `text`, `photo`, `voice`, `document` and `press`.
+    """
+
+    # The channel's name, and the server's names for sending a message and for showing that it types.
+    name = send = typing = None
+    # A webhook's events become a `request`, signed in this header. A listener's are `push`ed.
+    signature_header = None
+    # A refusal for good, and words that the dead letter then has; a rate limit, and how long it lasts.
+    final_error = final_cause = throttle = throttle_secs = None
+    # The longest message, if long replies are split at all.
+    limit = 4096
+    # Whether a send that is repeated shows only once.
+    dedupes_sends = False
+    # Whether a reply streams into one message.
+    streams = False
+    redelivery_days = 1
 
     def __init__(self, server):
         self.server = server
+
+    @classmethod
+    @contextmanager
+    def opened(cls, folder):
+        """With a server of its own, which may keep files in `folder`."""
+        with cls.server_type() as server:
+            yield cls(server)
+
+    def push(self, event):
+        """The same event again is a redelivery."""
+        self.server.push(event)
+
+    def wait_for_listener(self, replica):
+        until(lambda: replica.metric("channel_up", channel=self.name))
+
+
+def next_number(role):
+    return next(_numbers[role])
+
+
+class Telegram(Platform):
+    server_type = TelegramServer
+    name, send, typing = "telegram", "sendMessage", "sendChatAction"
+    signature_header = "X-Telegram-Bot-Api-Secret-Token"
+    streams = True
+    final_error, final_cause = telegram_rules.BLOCKED, "blocked by the user"
+    throttle, throttle_secs = telegram_rules.too_many_requests(1), 1
 
     def settings(self, name="telegram", **more):
         values = {
@@ -79,7 +133,7 @@ class Telegram:
         return {"content": json.dumps(update), "headers": {"X-Telegram-Bot-Api-Secret-Token": WEBHOOK_SECRET}}
 
     def user(self, role="member", name="Ada"):
-        return telegram_updates.user(name, id=next(_numbers[role]))
+        return telegram_updates.user(name, id=next_number(role))
 
     def phone(self, replica, role="member", name="Ada"):
         chat = self.server.private(self.user(role, name))
@@ -90,13 +144,20 @@ class Telegram:
         return Phone(self, replica, chat, chat.id, f"telegram:group:{chat.id}")
 
 
-class WhatsApp:
+class PolledTelegram(Telegram):
+    signature_header = None
+
+    def settings(self, name="telegram", **more):
+        return super().settings(name, webhook_secret=None, **more)
+
+
+class WhatsApp(Platform):
+    server_type = WhatsAppServer
     name, send, typing = "whatsapp", "send", "typing"
+    signature_header = "X-Hub-Signature-256"
+    redelivery_days = 7
     final_error, final_cause = whatsapp_rules.error(131026), "131026"
     throttle, throttle_secs = whatsapp_rules.error(130429, retry_after=0.3), 0.3
-
-    def __init__(self, server):
-        self.server = server
 
     def settings(self, name="whatsapp", **more):
         keys = ("access_token", "app_secret", "verify_token", "phone_number_id")
@@ -109,7 +170,7 @@ class WhatsApp:
         return self.server.webhook(event)
 
     def phone(self, replica, role="member", name="Ada", by="both"):
-        person = self.server.person(name, by=by, phone=f"1555010{next(_numbers[role])}")
+        person = self.server.person(name, by=by, phone=f"1555010{next_number(role)}")
         return Phone(
             self, replica, person, person, f"whatsapp:{person.phone if by == 'phone' else person.user_id}"
         )

@@ -63,7 +63,7 @@ class Telegram(Channel[TelegramSettings]):
                 raise Unavailable("The bot's own name is not known yet.", retry_after=2) from None
         return self._read([update])
 
-    async def listen(self) -> AsyncGenerator[Sequence[Event]]:
+    async def listen(self) -> AsyncGenerator[Sequence[Event], Sequence[str]]:
         await self._learn_username()
         await self._set_menu()
         if not self.settings.polls:

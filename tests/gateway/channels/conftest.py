@@ -15,19 +15,21 @@ def platforms():
 
 
 @pytest.fixture(scope="session")
-def chat_site(tmp_path_factory, model_server, platforms):
+def transcription():
+    with transcription_server.TranscriptionServer() as server:
+        yield {"transcription.base_url": server.url, "transcription.api_key": transcription_server.API_KEY}
+
+
+@pytest.fixture(scope="session")
+def chat_site(tmp_path_factory, model_server, platforms, transcription):
     folder = tmp_path_factory.mktemp("chats")
-    with (
-        transcription_server.TranscriptionServer() as transcriber,
-        redis_server.single(folder / "store") as store,
-    ):
+    with redis_server.single(folder / "store") as store:
         settings = {
             **platforms["telegram"].settings(),
             **platforms["whatsapp"].settings(template="agent_reply", template_takes_text=True),
             "gateway.public_url": "https://bot.example",
             "gateway.metrics_public": True,
-            "transcription.base_url": transcriber.url,
-            "transcription.api_key": transcription_server.API_KEY,
+            **transcription,
             "media.max_file_bytes": 8 * 2**20,
             "providers.main.max_retries": 0,
             "hooks.alerts.scheme": "hmac-sha256",

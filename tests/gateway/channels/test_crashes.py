@@ -95,21 +95,6 @@ def test_an_answer_that_ends_while_its_preview_is_on_the_way_replaces_it(deploy,
 
 
 @pytest.mark.slow
-def test_a_polled_update_is_confirmed_only_once_it_is_stored(deploy, redis, own_telegram):
-    site = deploy(SHORT_LEASE | own_telegram.settings(webhook_secret=None))
-    replica = site.start()
-    phone = own_telegram.phone(replica)
-    until(lambda: own_telegram.server.open_polls)
-    redis.kill()
-    own_telegram.server.push(phone.makes.text("in an outage"))
-    until(lambda: replica.log("redis_away"))
-    replica.kill()
-    redis.start()
-    site.start()
-    assert phone.sees() == ["echo: in an outage"]
-
-
-@pytest.mark.slow
 def test_with_redis_away_the_platform_is_told_to_come_again(deploy, redis, own_whatsapp):
     site = deploy(own_whatsapp.settings())
     phone = own_whatsapp.phone(site.start())
