@@ -16,14 +16,18 @@ from agent_core.config.loading import validated
 from agent_core.config.plugins import plugin_classes
 from agent_core.config.references import Secrets
 from agent_core.text import Json
+from gateway.channels.discord.channel import Discord
+from gateway.channels.email.channel import Email
 from gateway.channels.protocol import Channel
 from gateway.channels.settings import ChannelSettings
+from gateway.channels.slack.channel import Slack
 from gateway.channels.telegram.channel import Telegram
 from gateway.channels.whatsapp.channel import WhatsApp
 from gateway.settings import Settings
 
 ChannelType = type[Channel[Any]]
-BUILT_IN: dict[str, ChannelType] = {Telegram.kind: Telegram, WhatsApp.kind: WhatsApp}
+PLATFORMS: list[ChannelType] = [Telegram, WhatsApp, Slack, Discord, Email]
+BUILT_IN = {each.kind: each for each in PLATFORMS}
 # A kind is the first part of a route, and a name the first part of a principal.
 RESERVED = {"health", "ready", "metrics", "pair", "webhook", "hook", "hooks", "mcp", "ws", "v1"}
 NAME = re.compile(r"[A-Za-z0-9_-]{1,32}")
