@@ -10,8 +10,9 @@ from tests.support.deployment import ROOT
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT = PYPROJECT["project"]
+EXTRAS = [PROJECT["optional-dependencies"][name] for name in ("discord", "email", "slack", "traces")]
 WANTED = {
-    "requirements.txt": PROJECT["dependencies"] + PROJECT["optional-dependencies"]["traces"],
+    "requirements.txt": PROJECT["dependencies"] + [each for extra in EXTRAS for each in extra],
     "build-requirements.txt": PYPROJECT["build-system"]["requires"],
 }
 
