@@ -93,8 +93,16 @@ class Line:
         )
 
     async def take_spare_turn(self, chat: ChatAddress) -> bool:
-        chat_is_idle = await self._pacer.take_if_idle(chat.outbox, self.channel.pace(chat))
-        return chat_is_idle and await self._pacer.take_if_idle(self._account, self._account_pace)
+        previews = address("previews", self.name, self.channel.account)
+        paces = {
+            chat.outbox: self.channel.pace(chat),
+            previews: self.channel.preview_pace,
+            self._account: self._account_pace,
+        }
+        for name, pace in paces.items():
+            if pace and not await self._pacer.take_if_idle(name, pace):
+                return False
+        return True
 
     async def send(self, message: Outgoing) -> str:
         chat = message.to

@@ -53,6 +53,8 @@ class Channel(ABC, Generic[S]):
     typing_secs: ClassVar[float] = 4
     # Whether `send` obeys `replaces`, which lets a reply stream.
     edits: ClassVar[bool] = False
+    # For the previews of all chats together, where edits have a limit of their own.
+    preview_pace: ClassVar[Pace | None] = None
     # Whether `parse` gives Undelivered events, for which what was sent is remembered.
     reports_failures: ClassVar[bool] = False
     # Whether a message's `route` still serves a notification that comes months later.

@@ -92,6 +92,7 @@ class _Exchange(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"] or 0)
         self.body = self.rfile.read(length)
+        self.reply_headers = {}
         answer = self.server.answer(self) if len(self.body) == length else None
         if answer is None:
             self.close_connection = True
@@ -101,13 +102,13 @@ class _Exchange(BaseHTTPRequestHandler):
         if isinstance(body, dict):
             kind, body = "application/json", json.dumps(body).encode()
         self.send_response(status)
-        self.send_header("Content-Type", kind)
+        for name, value in ({"Content-Type": kind} | self.reply_headers).items():
+            self.send_header(name, str(value))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
-    def do_GET(self):
-        self.do_POST()
+    do_GET = do_PUT = do_PATCH = do_POST  # noqa: N815 - the library's names
 
     def hung_up(self):
         try:

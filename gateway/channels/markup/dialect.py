@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from gateway.channels.markup.runs import utf16_length
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -18,10 +20,14 @@ class Dialect:
     """
 
     limit: int = 4096
-    """The longest message, in UTF-16 units, markup included."""
+    """The longest message by `length`, markup included."""
 
     max_spans: int | None = None
     """How many formatted spans take effect in one message."""
+
+    def length(self, text: str) -> int:
+        """In the unit of `limit`, and never less than the text's UTF-16 units."""
+        return utf16_length(text)
 
     def defuse(self, text: str) -> str:
         """Disarm whatever the platform acts on even in a message without markup, such as mentions."""

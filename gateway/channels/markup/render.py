@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gateway.channels.markup.dialect import Dialect
-from gateway.channels.markup.runs import Run, is_blank, printable, text_of, utf16_length
+from gateway.channels.markup.runs import Run, is_blank, printable, text_of
 from gateway.channels.markup.splitting import Splitter
 from gateway.channels.markup.writer import Writer
 
@@ -34,9 +34,9 @@ def render(text: str, dialect: Dialect, *, literal: bool = False, limit: int | N
     def fits(piece: list[Run]) -> bool:
         writer = Writer(dialect)
         return (
-            utf16_length(dialect.finish(writer.write(piece))) <= room
+            dialect.length(dialect.finish(writer.write(piece))) <= room
             and (dialect.max_spans is None or writer.spans <= dialect.max_spans)
-            and utf16_length(plain(piece)) <= room
+            and dialect.length(plain(piece)) <= room
         )
 
     pieces = Splitter(runs, room, fits).pieces()
