@@ -40,7 +40,10 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
     preview = preview_id(lease)
     settled = preview and not lease.journal[PREVIEW].get("in_doubt")
     reply = replace(Reply.parse(lease.job.payload["reply"]), replaces=preview if settled else None)
-    if result["type"] == "done":
+    awaited = lease.job.payload.get("awaited")
+    if result["type"] == "done" and awaited and not result["full_response"].strip():
+        reply = reply.saying("(No answer.)")
+    elif result["type"] == "done":
         text = shorten(result["full_response"], MAX_REPLY_CHARS) + (
             TRUNCATED if result.get("truncated") else ""
         )
@@ -49,7 +52,7 @@ def final_reply(lease: Lease, result: Json) -> list[NewJob]:
         hook = lease.job.payload.get("hook")
         what = f"an event from the hook {hook}" if hook else "that"
         reply = reply.saying(FAILED.format(what=what, message=result["message"]))
-    elif preview:
+    elif preview or awaited:
         reply = reply.saying("(Stopped.)")
     else:
         return []

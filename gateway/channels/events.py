@@ -52,6 +52,7 @@ class Message(_Parsed):
     edited: bool = False
     album: Id | None = Field(None, description="Shared by messages that the sender sent as one.")
     tap: Id | None = Field(None, description="It is a tap on a button, which the platform knows by this id.")
+    awaited: bool = Field(False, description="The platform shows it as pending until it has a reply.")
 
 
 class Undelivered(_Parsed):

@@ -145,6 +145,8 @@ class Intake:
             "forwarded": message.forwarded,
             "in_album": bool(message.album),
         }
+        if message.awaited:
+            payload["awaited"] = True
         # Routing goes by what the sender wrote, without the notes around it.
         if (words := "" if message.forwarded else message.text[:MAX_MATCHED_CHARS]) != payload["text"]:
             payload["words"] = words
@@ -162,8 +164,9 @@ class Intake:
                 bundle=message.album or f"message:{message.id}",
                 straggler=message.group and not message.addressed,
                 has_files=bool(message.attachments),
-                # Merged into an earlier turn, it would go to that turn's agent.
-                apart=not message.album and bool(mentioned(self._runtime.chat.agents, words)),
+                # Merged into an earlier turn, it would have no reply of its own, or go to that turn's agent.
+                apart=message.awaited
+                or (not message.album and bool(mentioned(self._runtime.chat.agents, words))),
             ),
         )
 
