@@ -53,6 +53,8 @@ class GatewayServer:
         self.api = api
         self.heartbeat_secs = 41.25
         self.reachable = True
+        # Whether the address that READY gives for resuming works.
+        self.takes_resumes = True
         # A close code with which to answer every identify.
         self.rejects = None
         self.identifies, self.resumes, self.connections = [], [], 0
@@ -95,7 +97,8 @@ class GatewayServer:
 
     def _admit(self, socket, request):
         self.connections += 1
-        return None if self.reachable else socket.respond(503, "")
+        gone = request.path.startswith("/resume") and not self.takes_resumes
+        return None if self.reachable and not gone else socket.respond(503, "")
 
     def _serve(self, socket):
         link = Link(socket)

@@ -10,7 +10,7 @@ from gateway.channels.errors import PlatformError, Refused
 REMEMBER_SECS = 3600
 MAX_REMEMBERED = 10_000
 # The events behind this one wait, and an interaction among them has three seconds.
-LOOKUP_SECS = 2
+ROLE_SECS = 2
 
 
 class Directory:
@@ -23,7 +23,7 @@ class Directory:
 
         async def ask() -> str | None:
             try:
-                found = await self._api.call("GET /channels/{channel}", channel=channel, secs=LOOKUP_SECS)
+                found = await self._api.call("GET /channels/{channel}", channel=channel)
             except Refused:
                 return None
             return parent_of(found)
@@ -34,7 +34,7 @@ class Directory:
         """The role that Discord made for the bot. It has the bot's name, so people mention it by mistake."""
 
         async def ask() -> str | None:
-            roles = await self._api.call("GET /guilds/{guild}/roles", guild=guild, secs=LOOKUP_SECS)
+            roles = await self._api.call("GET /guilds/{guild}/roles", guild=guild, secs=ROLE_SECS)
             return next((role["id"] for role in roles if role.get("tags", {}).get("bot_id") == bot), None)
 
         try:

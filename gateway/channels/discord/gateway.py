@@ -84,7 +84,7 @@ class Gateway:
         if self._session and not error.resumable:
             log.warning("gateway_session_lost", effect="Messages sent since it ended are not answered.")
             self._session = None
-        await self._sessions.save(self._session)
+            await self._sessions.save(None)
         if len(drops) == drops.maxlen and time.monotonic() - drops[0] < 60:
             raise error
         drops.append(time.monotonic())

@@ -1,20 +1,20 @@
 """Sends one message: as the reply to an interaction while its token works, or else to the channel."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from agent_core.chats.addresses import ChatAddress
-from agent_core.chats.replies import Button
 from agent_core.text import Json
 from gateway.channels.board import Board
 from gateway.channels.discord.api import Api, Rejected
+from gateway.channels.discord.buttons import rows_of
 from gateway.channels.discord.directory import Directory
 from gateway.channels.discord.interactions import SUPPRESS_EMBEDS
 from gateway.channels.discord.limits import NO_HISTORY
 from gateway.channels.discord.payloads import snowflake
 from gateway.channels.discord.routes import TOKEN_SECS, Interaction, Route, Routes
-from gateway.channels.errors import NotSent, OutcomeUnknown, Refused
+from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError, Refused
 from gateway.channels.protocol import Outgoing
 
 EDIT_REPLY = "PATCH /webhooks/{app}/{token}/messages/{message}"
@@ -23,10 +23,9 @@ CREATE = "POST /channels/{channel}/messages"
 EDIT = "PATCH /channels/{channel}/messages/{message}"
 READ_SINCE = "GET /channels/{channel}/messages?limit=100&after={message}"
 UNKNOWN_MESSAGE = 10008
+REFUSED = "Discord refused my reply."
 # Discord has the deferral within three seconds, or never will.
 DEFERRAL_SECS = 4
-ROW, BUTTON, SECONDARY = 1, 2, 2
-ROW_LENGTH, MAX_BUTTONS, MAX_LABEL_CHARS, MAX_ID_CHARS = 5, 25, 80, 100
 
 
 class Sender:
@@ -41,7 +40,7 @@ class Sender:
         # No embeds, since Discord would fetch whatever address the model was talked into writing.
         body = {
             "content": message.text,
-            "components": _rows(message.buttons),
+            "components": rows_of(message.buttons),
             "allowed_mentions": {"parse": []},
             "flags": SUPPRESS_EMBEDS,
         }
@@ -107,15 +106,17 @@ class Sender:
         return await self._noted(interaction, await self._follow_up(interaction, channel, message, body))
 
     async def _finish(self, interaction: Interaction, body: Json) -> str:
+        edit = partial(self._api.call, EDIT_REPLY, token=interaction.token, message="@original")
         pause = 0.1
         while True:
             try:
-                return _id(
-                    await self._api.call(EDIT_REPLY, body, token=interaction.token, message="@original")
-                )
+                return _id(await edit(body))
             except Rejected as error:
+                if error.http_status == 400:
+                    with suppress(PlatformError):
+                        await edit(body | {"content": REFUSED, "components": []})
                 # A quick reply overtakes the deferral.
-                if error.http_status != 404 or interaction.age_secs > DEFERRAL_SECS or pause > DEFERRAL_SECS:
+                if error.http_status != 404 or max(interaction.age_secs, pause) > DEFERRAL_SECS:
                     raise
             await asyncio.sleep(pause)
             pause *= 2
@@ -143,14 +144,3 @@ class Sender:
 
 def _id(message: Json) -> str:
     return snowflake(message["id"])
-
-
-def _rows(buttons: Sequence[Button]) -> list[Json]:
-    """A button that Discord would refuse is left out, since its command can still be typed."""
-    labels = {button.text: button.label for button in buttons if len(button.text) <= MAX_ID_CHARS}
-    fitting = [
-        {"type": BUTTON, "style": SECONDARY, "label": label[:MAX_LABEL_CHARS], "custom_id": text}
-        for text, label in list(labels.items())[:MAX_BUTTONS]
-    ]
-    starts = range(0, len(fitting), ROW_LENGTH)
-    return [{"type": ROW, "components": fitting[start : start + ROW_LENGTH]} for start in starts]

@@ -11,7 +11,8 @@ from gateway.channels.board import Board
 from gateway.channels.discord.api import BAD_TOKEN, Api
 from gateway.channels.errors import NotSent
 
-SESSION_SECS = 3600
+# Renewed with each heartbeat, so a session that cannot be resumed is given up in the end.
+SESSION_SECS = 900
 # The gap doubles with each identify in an hour, which allows at most 12 in it.
 FIRST_GAP_SECS, MAX_GAP_SECS, COUNTED_SECS = 5, 600, 3600
 RESERVE = 0.1
