@@ -83,7 +83,7 @@ def _request_url(settings: "Settings", channel: str, mode: Mode | None) -> str |
         return None
     if not public_url.startswith("https://"):
         raise InvalidInput(
-            "The Events API needs a gateway.public_url that starts with https://. Set it, or add --mode socket."
+            "The Events API needs an https:// address in gateway.public_url. Set it, or add --mode socket."
         )
     path = Configured(channel, Slack, ChannelSettings()).path
     return public_url.rstrip("/").removesuffix(path) + path

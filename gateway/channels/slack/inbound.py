@@ -39,7 +39,9 @@ def notice_for(outcomes: Sequence[str]) -> Json | None:
 class Inbound:
     """People of other organisations count only if they are `named`: no list of ours was meant for them."""
 
-    def __init__(self, threads: Threads, named: Collection[str], bot_id: Callable[[], Awaitable[str]]) -> None:
+    def __init__(
+        self, threads: Threads, named: Collection[str], bot_id: Callable[[], Awaitable[str]]
+    ) -> None:
         self._threads = threads
         self._named = frozenset(named)
         self._bot_id = bot_id

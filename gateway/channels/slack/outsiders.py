@@ -6,7 +6,7 @@ from gateway.channels.slack.messages import is_direct, message_in
 
 def wrote_from_outside(payload: Json) -> bool:
     shared, message = payload.get("is_ext_shared_channel"), message_in(payload["event"])
-    file = next(iter(message.get("files") or ()), {})
+    file: Json = next(iter(message.get("files") or ()), {})
     team = message.get("user_team") or message.get("team") or file.get("user_team")
     if shared is False or not (shared or team):
         return False

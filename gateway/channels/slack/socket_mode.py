@@ -1,4 +1,4 @@
-"""One Socket Mode connection. slack-sdk holds it and pings; when to open the next is the listener's to say."""
+"""One Socket Mode connection. slack-sdk holds it and pings, and the listener opens the next."""
 
 import asyncio
 import json
@@ -6,7 +6,6 @@ import logging
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-
 
 from aiohttp import ClientError
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
@@ -69,7 +68,7 @@ class Socket:
 async def open_socket(url: str) -> AsyncIterator[Socket]:
     client, tasks = _Client(url), Tasks()
     try:
-        connecting = tasks.spawn(client.connect())
+        connecting = tasks.spawn(client.connect())  # type: ignore[no-untyped-call]
         with suppress(TimeoutError):
             async with asyncio.timeout(CONNECT_SECS):
                 while not (connecting.done() or client.trouble):
@@ -86,9 +85,9 @@ async def _close(client: _Client) -> None:
     try:
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_SECS):
-                await client.disconnect()
+                await client.disconnect()  # type: ignore[no-untyped-call]
     finally:
-        await client.close()
+        await client.close()  # type: ignore[no-untyped-call]
 
 
 def _read(frame: str) -> Json:

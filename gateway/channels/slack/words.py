@@ -31,8 +31,10 @@ def as_plain_text(written: str, bot: str = "") -> str:
 
 def with_command(text: str, sign: str = "!") -> str:
     """Slack's apps keep a message that starts with a slash to themselves, so `!new` stands for `/new`."""
-    command = "/" + text.removeprefix(sign)
-    return command if text.startswith(sign) and parse_command(command) else text
+    # One that is pasted can bring its formatting as code along.
+    typed = text[1:-1] if text.startswith("`") and text.endswith("`") and text.count("`") == 2 else text
+    command = "/" + typed.removeprefix(sign).removeprefix("/")
+    return command if typed.startswith((sign, "/")) and parse_command(command) else text
 
 
 def _spelled_out(target: str, label: str, bot: str) -> str:
