@@ -9,8 +9,8 @@ import orjson
 
 from agent_core.errors import StoreUnavailable
 from agent_core.lanes.shards import Shards
+from agent_core.store.client import Client
 from agent_core.store.keys import Key, address
-from agent_core.store.store import Client
 from agent_core.text import Json, to_json
 from gateway.channels.errors import NotSent
 
