@@ -3468,6 +3468,264 @@ paths:
               required: true
               schema:
                 type: integer
+  /slack:
+    post:
+      operationId: receive_update_slack
+      summary: An update, in the platform's own form.
+      security: []
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content: {}
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or the update could not be read in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /slack/{name}:
+    post:
+      operationId: receive_update_slack_named
+      summary: An update, in the platform's own form.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of [channels.NAME].
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content: {}
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or the update could not be read in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /discord:
+    post:
+      operationId: receive_update_discord
+      summary: An update, in the platform's own form.
+      security: []
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content: {}
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or the update could not be read in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /discord/{name}:
+    post:
+      operationId: receive_update_discord_named
+      summary: An update, in the platform's own form.
+      security: []
+      parameters:
+      - name: name
+        in: path
+        description: The NAME of [channels.NAME].
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Stored, seen before, or of no use.
+          content: {}
+        '401':
+          description: The signature or secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No channel takes webhooks here.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 4 MiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address sent too many bad signatures.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away, or the update could not be read in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
   /hooks/{name}:
     post:
       operationId: receive_event
