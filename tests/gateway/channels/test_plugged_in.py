@@ -90,3 +90,13 @@ def test_a_pace_too_slow_to_wait_for_still_sends(start, own_telegram):
     assert server.wait_for(5, 2, secs=20) == ["echo: one", "echo: two"]
     first, second = server.calls("sendMessage", 5)
     assert second.time - first.time > 10
+
+
+def test_a_plugin_keeps_its_kind_when_a_built_in_channel_has_the_same(deploy):
+    site = deploy({"channels.slack.secret": "pager-secret", "channels.slack.url": "http://127.0.0.1:1"})
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/channels.md").read_text(), re.DOTALL)[1]
+    (site.home / "plugins/pager.py").write_text(example.replace('"pager"', '"slack"'))
+    body = b'{"id": 1, "from": 5, "text": ""}'
+    signature = hmac.new(b"pager-secret", body, hashlib.sha256).hexdigest()
+    reply = site.start().http.post("/slack", content=body, headers={"X-Signature": signature})
+    assert reply.json() == {"status": "ok"}
