@@ -38,6 +38,7 @@ default_internal_user = {user}
 default_internal_group = {group}
 first_valid_uid = 1
 mail_location = maildir:{root}/mail
+rawlog_dir = {root}/commands
 mail_fsync = never
 mail_max_userip_connections = 50
 passdb {{
@@ -97,7 +98,7 @@ class Dovecot:
         root.chmod(0o755)
         self.certificate = root / "server.pem"
         write_certificate(self.certificate)
-        for folder in ("mail", "mail/new", "mail/cur", "mail/tmp"):
+        for folder in ("commands", "mail", "mail/new", "mail/cur", "mail/tmp"):
             (root / folder).mkdir()
             self._hand_over(root / folder)
         (root / "users").write_text(f"{ADDRESS}:{{PLAIN}}{PASSWORD}\n", encoding="utf-8")
@@ -126,12 +127,13 @@ class Dovecot:
         self._process.wait()
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def deliver(self, raw, age_secs=0):
+    def deliver(self, raw, age_secs=0, mode=0o600):
         """As a delivery agent does. Gives the file's name."""
         name = f"{time.time_ns()}.{next(self._numbers)}"
         file = self.root / "mail/tmp" / name
         file.write_bytes(raw)
         self._hand_over(file)
+        file.chmod(mode)
         os.utime(file, (time.time() - age_secs,) * 2)
         file.rename(self.root / "mail/new" / name)
         return name
@@ -141,6 +143,14 @@ class Dovecot:
 
     def is_read(self, name):
         return "S" in self.file(name).name.partition(":2,")[2]
+
+    def fetches(self):
+        """How often a client has asked for a mail's content."""
+        return sum(file.read_bytes().count(b"BODY.PEEK") for file in self.root.glob("commands/*.in"))
+
+    def set_uidvalidity(self, number):
+        command = ["mailbox", "update", "-u", ADDRESS, "--uid-validity", str(number), "INBOX"]
+        subprocess.run(["doveadm", "-c", self.root / "config", *command], check=True)
 
     @contextmanager
     def client(self):

@@ -148,7 +148,7 @@ def _as_read(mail):
     page = lxml.html.fromstring(source)
     links = [(link.text_content(), urlsplit(link.get("href"))) for link in page.iter("a")]
     return Received(
-        id=mail["Message-ID"],
+        id=str(mail["Message-ID"]),
         text=text.removesuffix("\n"),
         source=source,
         entities=[{"type": KINDS[each.tag], "text": each.text_content()} for each in page.iter(*KINDS)],

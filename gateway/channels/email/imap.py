@@ -5,7 +5,7 @@ import select
 import socket
 import ssl
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -61,13 +61,13 @@ class Imap:
         await self._do(self._client.noop)
         return sorted(await self._do(lambda: self._client.search(["UNSEEN", "UNDELETED", "SINCE", day])))
 
-    async def arrivals(self, uids: Sequence[int]) -> list[Arrival]:
-        found = await self._do(lambda: self._client.fetch(uids, ["INTERNALDATE", "RFC822.SIZE"]))
-        return [
-            Arrival(uid, each[b"INTERNALDATE"].timestamp(), each[b"RFC822.SIZE"])
-            for uid, each in sorted(found.items())
-            if each.get(b"INTERNALDATE") and b"RFC822.SIZE" in each
-        ]
+    async def arrival(self, uid: int) -> Arrival | None:
+        """None if the mail is gone."""
+        found = (await self._do(lambda: self._client.fetch([uid], ["INTERNALDATE", "RFC822.SIZE"]))).get(
+            uid, {}
+        )
+        when, size = found.get(b"INTERNALDATE"), found.get(b"RFC822.SIZE")
+        return Arrival(uid, when.timestamp(), size) if when and size is not None else None
 
     async def fetch(self, uid: int, max_bytes: int) -> bytes | None:
         """None if the mail is gone. It stays unread."""

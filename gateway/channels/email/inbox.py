@@ -2,9 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
 
 import structlog
 
@@ -15,15 +13,16 @@ from gateway.channels.email.incoming import as_message
 from gateway.channels.email.reader import Reader
 from gateway.channels.email.reading.letter import MAX_HEAD_BYTES, Unwanted
 from gateway.channels.email.settings import EmailSettings
+from gateway.channels.errors import NotSent
 from gateway.channels.events import MALFORMED, Event, Ignored
 
 # People write their first mail while they are still setting the channel up.
 FIRST_START_SECS = 3600
 REMEMBER_START_SECS = 400 * DAY_SECS
-# New connections free what the library has gathered, and give mail that was set aside another try.
+# New connections free what the library has gathered.
 SESSION_SECS = 3600
 BATCH = 10
-MAX_FETCHES = 3
+SET_ASIDE_SECS = 300
 log = structlog.get_logger()
 
 
@@ -35,48 +34,59 @@ class Inbox:
         self._board = board
         self._reader = reader
         self._max_age_secs = max_age_secs
-        self._fetches: Counter[str] = Counter()
+        # When to try again each mail whose fetch did not end well.
+        self._due: dict[str, float] = {}
 
     async def follow(self, imap: Imap, watcher: Imap | None) -> AsyncGenerator[Sequence[Event], None]:
-        """The watcher idles from before each search, so no mail can slip in between the two."""
-        start = await self._board.read("start") or {"at": time.time() - FIRST_START_SECS}
-        await self._board.post("start", REMEMBER_START_SECS, start)
+        """Ends when it wants new connections.
+
+        The watcher idles from before each search, so no mail can slip in between the two.
+        """
+        first_start = await self._first_start()
         ends_at = time.monotonic() + SESSION_SECS
         passed: set[int] = set()
         while time.monotonic() < ends_at:
             if watcher:
                 await watcher.begin_idle()
-            since = max(start["at"], time.time() - self._max_age_secs)
+            since = max(first_start - FIRST_START_SECS, time.time() - self._max_age_secs)
             unread = await imap.unread(since)
             passed.intersection_update(unread)
-            batch = [uid for uid in unread if uid not in passed][:BATCH]
-            passed.update(batch)
-            async with aclosing(self._take(imap, batch, since)) as events:
-                async for event in events:
-                    yield [event]
+            places = {f"{imap.validity}/{uid}": uid for uid in unread if uid not in passed}
+            self._due = {place: due for place, due in self._due.items() if place in places}
+            batch = [place for place in places if self._due.get(place, 0) <= time.monotonic()][:BATCH]
+            for place in batch:
+                passed.add(uid := places[place])
+                try:
+                    mail = await self._fetch(imap, uid, place, since)
+                except NotSent as error:
+                    # A server may hang up on a damaged mail, every time.
+                    yield [self._ignored(Unwanted("unfetchable", error.message), uid)]
+                    return
+                if mail:
+                    yield [await self._event(*mail, place)]
+                    await imap.mark_read(uid)
             yield []
             secs = 0 if batch else self._settings.poll_secs
             await (watcher.end_idle(secs) if watcher else asyncio.sleep(secs))
 
-    async def _take(self, imap: Imap, uids: Sequence[int], since: float) -> AsyncGenerator[Event, None]:
-        for arrival in await imap.arrivals(uids):
-            if arrival.time < since:
-                continue
-            place = f"{imap.validity}/{arrival.uid}"
-            # A server may hang up on a damaged mail, every time.
-            self._fetches[place] += 1
-            if self._fetches[place] > MAX_FETCHES:
-                del self._fetches[place]
-                yield self._ignored(Unwanted("unfetchable", "The server keeps failing to give it."), arrival)
-                continue
-            most = self._settings.max_mail_bytes
-            raw = await imap.fetch(arrival.uid, most if arrival.size <= most else MAX_HEAD_BYTES + 1)
-            del self._fetches[place]
-            if raw is not None:
-                yield await self._event(raw, place, arrival)
-                await imap.mark_read(arrival.uid)
+    async def _first_start(self) -> float:
+        """A time and not a UID, so that it outlasts a change of UIDVALIDITY."""
+        name = f"start {self._settings.imap_host} {self._settings.mailbox}"
+        start = await self._board.read(name) or {"at": time.time()}
+        await self._board.post(name, REMEMBER_START_SECS, start)
+        return float(start["at"])
 
-    async def _event(self, raw: bytes, place: str, arrival: Arrival) -> Event:
+    async def _fetch(self, imap: Imap, uid: int, place: str, since: float) -> tuple[bytes, Arrival] | None:
+        """None for a mail that is gone or too old. Of one that is too large, only the beginning."""
+        # Noted beforehand, since the listener's deadline leaves no time to.
+        self._due[place] = time.monotonic() + (SET_ASIDE_SECS if place in self._due else 0)
+        raw, most = None, self._settings.max_mail_bytes
+        if (arrival := await imap.arrival(uid)) and arrival.time >= since:
+            raw = await imap.fetch(uid, most if arrival.size <= most else MAX_HEAD_BYTES + 1)
+        del self._due[place]
+        return (raw, arrival) if arrival and raw is not None else None
+
+    async def _event(self, raw: bytes, arrival: Arrival, place: str) -> Event:
         most = self._settings.max_mail_bytes
         trouble = f"which is larger than my limit of {most / 2**20:.3g} MB"
         try:
@@ -89,11 +99,11 @@ class Inbox:
                     trouble = "which is damaged or too complex to read"
             return as_message(await self._reader.headers(raw), raw, place, arrival.time, trouble)
         except Unwanted as why:
-            return self._ignored(why, arrival)
+            return self._ignored(why, arrival.uid)
         except MALFORMED as error:
-            return self._ignored(Unwanted("unreadable", f"{type(error).__name__}."), arrival)
+            return self._ignored(Unwanted("unreadable", f"{type(error).__name__}."), arrival.uid)
 
-    def _ignored(self, why: Unwanted, arrival: Arrival) -> Ignored:
-        where = {"mailbox": self._settings.address, "uid": arrival.uid}
+    def _ignored(self, why: Unwanted, uid: int) -> Ignored:
+        where = {"mailbox": self._settings.address, "uid": uid}
         log.info("mail_ignored", reason=why.reason, cause=why.cause, sender=why.sender, **where)
         return Ignored(why.reason)

@@ -62,7 +62,7 @@ def _begins_a_mail(lines: list[str], at: int, is_forward: bool) -> bool:
 
 def _without_history(lines: list[str], is_reply: bool) -> list[Passage]:
     blocks = _blocks(lines)
-    is_history = []
+    is_history: list[bool] = []
     for number in range(1, len(blocks), 2):
         introduced = _drop_introduction(blocks[number - 1]) if is_reply else False
         is_history.append(introduced or any(is_history[-1:]))
@@ -71,7 +71,7 @@ def _without_history(lines: list[str], is_reply: bool) -> list[Passage]:
     found: list[Passage] = [("own", own[0])]
     for quote, history, answer in zip(blocks[1::2], is_history, own[1:], strict=True):
         if not (history or (is_reply and not answer)):
-            found.append(("quoted", _unquoted(quote)))
+            found.append(("quoted", _joined(quote)))
         elif answer and answers > 1:
             # Among several answers, a bare "Yes" means nothing without its question.
             found.append(("quoted", _unquoted(quote).rpartition("\n\n")[2][-MAX_QUESTION_CHARS:]))

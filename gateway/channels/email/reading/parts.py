@@ -14,6 +14,7 @@ from .letter import File, Passage, one_line
 MAX_DEPTH = 20
 MAX_BODY_CHARS = 1_000_000
 MAX_ICON_BYTES = 4096
+_EMBEDDED = re.compile(r"data:image/\w{1,10};base64,[\w+/=]+")
 _NO_CONTENT = re.compile(r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
 # Mail programs write these labels, and mean a wider charset or one that Python knows by another name.
 _MEANT = {"us-ascii": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
@@ -87,7 +88,11 @@ def _attached_mails(mail: EmailMessage) -> list[EmailMessage]:
 def _text_of(bodies: list[EmailMessage]) -> str:
     texts = []
     for part in bodies:
-        text = re.sub(r"\r\n?", "\n", _decoded(part)[:MAX_BODY_CHARS]).replace("\0", "").lstrip("\ufeff")
+        text = (
+            re.sub(r"\r\n?", "\n", _EMBEDDED.sub("", _decoded(part))[:MAX_BODY_CHARS])
+            .replace("\0", "")
+            .lstrip("\ufeff")
+        )
         if part.get_content_subtype() == "html":
             text = as_text(text)
         elif str(part.get_param("format")).lower() == "flowed":

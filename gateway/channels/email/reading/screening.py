@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from email.headerregistry import Address
 from email.message import EmailMessage
-from email.utils import getaddresses
 
 from .letter import Unwanted, is_address
 from .vouching import doubt
@@ -48,8 +47,8 @@ def sender_of(head: bytes, mail: EmailMessage, authserv_id: str, ours: Sequence[
     if cause := doubt(mail.raw_items(), authserv_id, author.domain.lower()):
         raise Unwanted("unvouched", cause, sender)
     # A signature stays good when whoever got the mail sends it on to us.
-    written_to = ", ".join(raw_values(mail, "to") + raw_values(mail, "cc"))
-    recipients = {address.lower() for _, address in getaddresses([written_to.replace(";", ",")])}
+    written_to = [each for name in ("to", "cc") if name in mail for each in mail[name].addresses]
+    recipients = {each.addr_spec.lower() for each in written_to}
     if not {*recipients, *map(_untagged, recipients)} & set(ours):
         raise Unwanted("not_addressed", "Neither `address` nor one of `aliases` is in its To or Cc.", sender)
     return author

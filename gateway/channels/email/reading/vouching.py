@@ -82,8 +82,11 @@ def _clauses(value: str) -> Iterator[str]:
             continue
         if ")" in piece[0]:
             raise Malformed
-        *whole, clause = [clause + (parts := piece[0].split(";"))[0], *parts[1:]]
-        yield from whole
+        *whole, rest = piece[0].split(";")
+        for end in whole:
+            yield clause + end
+            clause = ""
+        clause += rest
     yield clause
 
 
