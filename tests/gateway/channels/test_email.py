@@ -111,7 +111,8 @@ def test_mail_without_an_id_is_answered_once_and_its_answer_can_be_followed(site
 def test_a_command_above_a_quote_and_a_mailto_link_act_on_their_thread(ada, model):
     ada.answer_to(ada.makes.first("one"))
     ada.answer_to(ada.makes.reply(ada.shown()[0], "/queue\nThanks"))
-    assert "first line:\n/queue collect\n" in (menu := ada.shown()[1]).text
+    menu = ada.shown()[1]
+    assert "first line:\n/queue collect\n" in menu.text
     ada.answer_to(ada.makes.press(menu, "steer"))
     assert "/queue steer" not in ada.answer_to(ada.makes.reply(menu, "/queue")).partition("first line")[2]
     assert "not sent to the agent" not in ada.answer_to(ada.makes.reply(menu, "/new"))

@@ -154,7 +154,7 @@ def test_only_one_persons_own_mail_to_us_is_taken(headers, expected):
         f"\n\nGet Outlook for iOS<https://aka.example/o>\n{'_' * 32}\n{OUTLOOK}",
         f"\n\n-----Original Message-----\n{OUTLOOK}",
         "\n\nVon: Agent <agent@bot.example>\nGesendet: Montag\nAn: Ada\nBetreff: Plans\n\nold",
-        "\n--\nAda\n\n> old",
+        "\n--  \nAda\n\n> old",
     ],
     ids=["gmail", "wrapped", "apple", "thunderbird", "japanese", "outlook", "classic", "german", "bare"],
 )
@@ -306,6 +306,12 @@ def test_a_second_delivery_has_the_same_key_and_another_mail_with_the_same_id_do
     raw = ADA.text("one", Message_ID="<same@a>")
     assert message(b"Received: again\r\n" + raw).key == message(raw).key
     assert message(ADA.text("two", Message_ID="<same@a>")).key != message(raw).key
+
+
+def test_a_mail_of_countless_quotes_comes_to_a_short_letter():
+    letter = read(with_body(b"> a\nb\n" * 3000 + b"> a\n\n" * 3000, "text/plain"), AUTHSERV_ID, [ADDRESS])
+    assert len(letter["passages"]) == 2000
+    assert as_message(letter, b"", "1/1", 0, None).text.endswith("[The rest of this mail was cut.]")
 
 
 LINES = ["", "words", "> quote", ">", WROTE, f"> {WROTE}", "-- ", "_" * 12, "From: a@b", "To: c", "Date: d"]

@@ -87,6 +87,7 @@ def _blocks(lines: list[str]) -> list[list[str]]:
             blocks[-1] += group
         elif len(blocks) > 1 and not _joined(blocks[-1]):
             blocks[-2] += ["", *group]
+            blocks[-1].clear()
         else:
             blocks += [list(group), []]
     for above, quote in zip(blocks[::2], blocks[1::2], strict=False):
@@ -114,7 +115,7 @@ def _drop_introduction(lines: list[str]) -> bool:
 
 def _without_signature(lines: list[str]) -> str:
     for at, line in enumerate(lines):
-        if line == "-- " or (line == "--" and len(lines) - at <= MAX_SIGNATURE_LINES):
+        if line == "-- " or (line.rstrip() == "--" and len(lines) - at <= MAX_SIGNATURE_LINES):
             lines = lines[:at]
             break
     above, _, last = _joined(lines).rpartition("\n")

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 # Stands where a picture was, so that it shares the fate of the text around it.
 PICTURE = re.compile("\0([^\0]*)\0")
+MAX_QUOTE_MARKS = 3
 LOGO_WIDTH, LOGO_HEIGHT = 400, 120
 _PARAGRAPHS = {"p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "table", "blockquote"}
 _BLOCKS = _PARAGRAPHS | {"div", "ul", "ol", "li", "tr", "hr", "dt", "dd", "section", "article", "center"}
@@ -64,7 +65,7 @@ class _Page:
 
     def end_line(self) -> None:
         line = "".join(self._pieces).replace("\xa0", " ").rstrip()
-        self.lines.append("> " * self._quotes + line)
+        self.lines.append("> " * min(self._quotes, MAX_QUOTE_MARKS) + line)
         self._pieces = []
 
     def _part(self, tag: str, gap: bool) -> None:

@@ -13,6 +13,8 @@ from .letter import File, Passage, one_line
 
 MAX_DEPTH = 20
 MAX_BODY_CHARS = 1_000_000
+MAX_KEPT_CHARS = 200_000
+MAX_PASSAGES = 2000
 MAX_ICON_BYTES = 4096
 _EMBEDDED = re.compile(r"data:image/\w{1,10};base64,[\w+/=]+")
 _NO_CONTENT = re.compile(r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
@@ -44,7 +46,16 @@ def contents(mail: EmailMessage, subject: str, follows_a_mail: bool) -> tuple[li
             continue
         name, mime_type = one_line(part.get_filename(""), 255), part.get_content_type()[:100]
         files.append(File(number=number, name=name, mime_type=mime_type, size=size, forwarded=forwarded))
-    return [(kind, words) for kind, text in found if (words := PICTURE.sub("", text).strip())], files
+    return list(_bounded(found)), files
+
+
+def _bounded(found: list[Passage]) -> Iterator[Passage]:
+    """Far more than the model is shown, and little enough for the gateway's event loop to take in."""
+    room = MAX_KEPT_CHARS
+    for kind, text in found[:MAX_PASSAGES]:
+        if words := PICTURE.sub("", text).strip()[:room]:
+            room -= len(words)
+            yield kind, words
 
 
 def file_of(mail: EmailMessage, number: int) -> bytes:
