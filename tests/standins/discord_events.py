@@ -4,7 +4,7 @@ import itertools
 import secrets
 from datetime import UTC, datetime
 
-DM, TEXT_CHANNEL, THREAD = 1, 0, 11
+DM, TEXT_CHANNEL, THREAD, PRIVATE_THREAD = 1, 0, 11, 12
 _ids = itertools.count(1_400_000_000_000_000_000)
 
 

@@ -21,6 +21,8 @@ def rate_limited(secs, *, everywhere=False, bug=False):
 BANNED = Refusal(429, b"error code: 1015", "the address is banned")
 UNAUTHORIZED = error(401, 0, "401: Unauthorized")
 NO_DIRECT_MESSAGES = error(403, 50007, "Cannot send messages to this user")
+CANNOT_OPEN = error(400, 50007, "Cannot send messages to this user")
+OPENING_TOO_FAST = error(400, 40003, "You are opening direct messages too fast")
 NO_PERMISSION = error(403, 50013, "Missing Permissions")
 NO_HISTORY = error(400, 160002, "Cannot reply without permission to read message history")
 BLOCKED = error(400, 200000, "Message was blocked by automatic moderation")

@@ -96,8 +96,8 @@ class DiscordServer(PlatformServer):
         fields = {"id": channel_id} if channel_id else {}
         return self._add_channel(type=TEXT_CHANNEL, guild_id=self.guild, parent_id=new_id(), **fields)
 
-    def thread(self, parent):
-        return self._add_channel(type=THREAD, guild_id=self.guild, parent_id=parent["id"])
+    def thread(self, parent, kind=THREAD):
+        return self._add_channel(type=kind, guild_id=self.guild, parent_id=parent["id"])
 
     def upload(self, data, name, mime_type):
         self._files[file := new_id()] = data

@@ -20,9 +20,12 @@ CDN_HOSTS = ("cdn.discordapp.com", "media.discordapp.net")
 BAD_TOKEN = "Check bot_token: Reset Token on the developer portal's Bot page gives a new one."
 FIXES = {
     50001: "Add the bot to that server, and let it view the channel.",
-    50007: "That person shares no server with the bot, has blocked it, or takes no direct messages.",
+    50007: "That person has blocked the bot, or takes no direct messages from it.",
     50013: "Give the bot Send Messages and Send Messages in Threads there.",
+    50278: "That person shares no server with the bot.",
 }
+# A rate limit that does not come as a 429.
+OPENING_TOO_FAST = 40003
 
 
 class Rejected(Refused):
@@ -63,7 +66,8 @@ class Api:
         if wait_secs := await self._limits.note(endpoint, answer, cause):
             raise NotSent(cause, wait_secs)
         if 400 <= answer.status < 500 and answer.status != 408:
-            raise Rejected(cause, answer.status, answer.json().get("code"))
+            number = answer.json().get("code")
+            raise NotSent(cause) if number == OPENING_TOO_FAST else Rejected(cause, answer.status, number)
         if cause:
             raise answer.failure(cause)
         try:

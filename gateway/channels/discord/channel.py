@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from functools import cached_property
@@ -22,8 +23,14 @@ from gateway.channels.discord.sending import Sender
 from gateway.channels.discord.sessions import Sessions
 from gateway.channels.discord.settings import DiscordSettings
 from gateway.channels.discord.signatures import is_signed
+from gateway.channels.errors import NotSent
 from gateway.channels.events import Attachment, Event
 from gateway.channels.protocol import CHECK_SECS, Channel, Outgoing
+
+NO_EXTRA = (
+    "Slash commands work, but messages and mentions need the extra discord: in the clone, run "
+    f"`{sys.executable} -m pip install -e '.[discord]'` and restart. Or set gateway = false."
+)
 
 
 class Discord(Channel[DiscordSettings]):
@@ -83,7 +90,10 @@ class Discord(Channel[DiscordSettings]):
                 await asyncio.sleep(CHECK_SECS)
                 await application.check()
 
-            await import_apart("gateway.channels.discord.gateway")
+            try:
+                await import_apart("gateway.channels.discord.gateway")
+            except ModuleNotFoundError:
+                raise NotSent(NO_EXTRA) from None
             from gateway.channels.discord.gateway import Gateway
 
             sessions = Sessions(self._api, self.board)

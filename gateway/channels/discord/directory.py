@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from gateway.channels.discord.api import Api, Rejected
+from gateway.channels.discord.api import FIXES, Api, Rejected
 from gateway.channels.discord.payloads import parent_of, snowflake
 from gateway.channels.errors import PlatformError, Refused
 
@@ -19,7 +19,7 @@ class Directory:
         self._known: dict[str, tuple[float, str | None]] = {}
 
     async def parent_of(self, channel: str) -> str | None:
-        """A thread's channel."""
+        """A public thread's channel."""
 
         async def ask() -> str | None:
             try:
@@ -49,7 +49,8 @@ class Directory:
             try:
                 opened = await self._api.call("POST /users/@me/channels", {"recipient_id": chat})
             except Rejected as error:
-                if error.http_status not in (400, 404):
+                # Discord also says 400 of a person whom the bot may not write to.
+                if error.http_status not in (400, 404) or error.number in FIXES:
                     raise
                 return None
             return snowflake(opened["id"])

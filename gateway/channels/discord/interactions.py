@@ -29,9 +29,11 @@ def read_interaction(interaction: Json, routes: Routes) -> Event:
     if user.get("bot"):
         return Ignored()
     place = interaction.get("channel") or {}
-    key, channel = snowflake(interaction["id"]), snowflake(place.get("id") or interaction["channel_id"])
+    key = str(interaction["id"])
+    # The token is enough to answer one that names no channel.
+    channel = snowflake(place.get("id") or interaction.get("channel_id") or user["id"])
     shared = interaction.get("context") == AMONG_OTHERS or place.get("type") == GROUP_DM
-    where = in_server(channel, parent_of(place)) if interaction.get("guild_id") or shared else {}
+    where = in_server(channel, parent_of(place)) if member or interaction.get("guild_id") or shared else {}
     sender = sender_of(user, member)
     return Message(
         **({"chat": sender["sender"]} | where | sender),

@@ -7,7 +7,14 @@ from datetime import datetime
 from agent_core.lanes.settings import DAY_SECS
 from agent_core.text import Json
 from gateway.channels.discord.directory import Directory
-from gateway.channels.discord.payloads import THREADS, attachment_of, digest, in_server, sender_of, snowflake
+from gateway.channels.discord.payloads import (
+    PUBLIC_THREADS,
+    attachment_of,
+    digest,
+    in_server,
+    sender_of,
+    snowflake,
+)
 from gateway.channels.events import Attachment, Event, Ignored, Message
 
 WRITTEN_BY_PEOPLE = (0, 19)
@@ -35,7 +42,7 @@ async def read_message(message: Json, bot: str, directory: Directory, *, edited:
         if role not in message.get("mention_roles", ()) and all(each.get("id") != bot for each in people):
             return Ignored()
         names.append(f"<@&{role}>")
-        may_be_thread = message.get("channel_type", THREADS[0]) in THREADS
+        may_be_thread = message.get("channel_type", PUBLIC_THREADS[0]) in PUBLIC_THREADS
         where = in_server(channel, await directory.parent_of(channel) if may_be_thread else None)
 
     forwarded = (message.get("message_reference") or {}).get("type") == FORWARD

@@ -6,7 +6,8 @@ from agent_core.text import Json
 from gateway.channels.discord.settings import SNOWFLAKE
 from gateway.channels.events import Attachment
 
-THREADS = (10, 11, 12)
+# A private thread stands alone, or its notes and sessions could be read from its channel.
+PUBLIC_THREADS = (10, 11)
 
 
 def snowflake(value: object) -> str:
@@ -21,8 +22,8 @@ def digest(text: str) -> str:
 
 
 def parent_of(channel: Json) -> str | None:
-    """Only for a thread, since a channel's parent is its category."""
-    return snowflake(channel["parent_id"]) if channel.get("type") in THREADS else None
+    """Only for a public thread, since a channel's parent is its category."""
+    return snowflake(channel["parent_id"]) if channel.get("type") in PUBLIC_THREADS else None
 
 
 def in_server(channel: str, parent: str | None) -> Json:

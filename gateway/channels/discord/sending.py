@@ -129,12 +129,12 @@ class Sender:
         return _id(await self._api.call(FOLLOW_UP, body, token=interaction.token))
 
     async def _find(self, interaction: Interaction, channel: str, text: str) -> str | None:
-        if last := await self._board.read(f"last {interaction.id}"):
-            with suppress(Refused, OutcomeUnknown):
-                for each in await self._api.call(READ_SINCE, channel=channel, message=last["id"]):
-                    ours = each.get("interaction_metadata", {}).get("id") == interaction.id
-                    if ours and each["content"] == text.strip():
-                        return _id(each)
+        last = await self._board.read(f"last {interaction.id}") or {"id": interaction.id}
+        with suppress(Refused, OutcomeUnknown):
+            for each in await self._api.call(READ_SINCE, channel=channel, message=last["id"]):
+                ours = each.get("interaction_metadata", {}).get("id") == interaction.id
+                if ours and each["content"] == text.strip():
+                    return _id(each)
         return None
 
     async def _noted(self, interaction: Interaction, message_id: str) -> str:

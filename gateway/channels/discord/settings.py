@@ -35,7 +35,8 @@ class DiscordSettings(ChannelSettings):
                 raise ValueError(f"channels.{name} has the same application, which serves only one channel")
 
     def extras(self) -> Mapping[str, str]:
-        return {"discord": "discord"} if self.gateway else {}
+        """With a webhook, commands work without it, and the listener says what is missing."""
+        return {} if self.public_key else {"discord": "discord"}
 
     @field_validator("bot_token")
     @classmethod

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from tests.standins import discord_rules as rules
+from tests.standins.discord_events import PRIVATE_THREAD
 from tests.standins.discord_server import DiscordServer
 from tests.standins.openai_server import Pause, say
 from tests.standins.platform_server import DROP, PASS
@@ -34,7 +35,7 @@ def bots(open_site):
         settings = by_webhook.settings(gateway=None) | by_gateway.settings("chat", kind="discord")
         settings |= {"gateway.metrics_public": True, "channels.discord.max_replies_per_day": 4}
         second.channel("4001")
-        for name, chat in (("person", "2399"), ("channel", "4001")):
+        for name, chat in (("person", "2399"), ("closed", "2398"), ("channel", "4001")):
             hook = {"scheme": "hmac-sha256", "secret": "s", "prompt": "Alert", "deliver_to": f"chat:{chat}"}
             settings |= {f"hooks.{name}.{key}": value for key, value in hook.items()}
         # Interactions must not depend on it.
@@ -135,6 +136,23 @@ def test_later_parts_follow_the_first_and_a_resend_doubles_none(site, ada, model
     wait_until_idle(site)
     assert "\n\n".join(ada.sees()) == ESSAY
     assert [call.how for call in ada.sends()] == ["finish", "follow_up", "follow_up"]
+
+
+def test_an_answer_is_not_doubled_after_a_preview_whose_fate_is_unknown(site, ada, model):
+    model.on("tell me", say("Half", pause := Pause(), " and half."))
+    ada.script(DROP, DROP)
+    ada.say("tell me")
+    ada.sees()
+    pause.release()
+    wait_until_idle(site)
+    assert ada.sees().count("Half and half.") == 1
+
+
+def test_a_command_by_a_member_is_never_a_private_chat(site, commands):
+    phone = commands.phone(site.replicas[0], channel=commands.server.channel())
+    event = phone.makes.text("/link")
+    del event[1]["guild_id"]
+    assert "private chat" in phone.answer_to(event)
 
 
 def test_a_notice_and_the_answer_share_one_command(ada, commands):
@@ -240,6 +258,18 @@ def test_a_thread_is_a_conversation_that_its_channel_admits(site, chat, model):
     assert (len(model.asked), elsewhere.shown()) == (3, [])
 
 
+def test_a_private_threads_sessions_are_not_its_channels(site, chat):
+    server = chat.server
+    channel, mention = server.channel(), f"<@{server.bot['id']}>"
+    outside, inside = (
+        chat.phone(site.replicas[0], channel=place)
+        for place in (channel, server.thread(channel, PRIVATE_THREAD))
+    )
+    inside.ask(f"{mention} layoffs")
+    assert "layoffs" in inside.answer_to(inside.makes.command("sessions"))
+    assert "layoffs" not in outside.ask(f"{mention} /sessions")
+
+
 def test_an_edit_and_a_forward_are_marked_and_a_bad_event_costs_nothing(site, bob, chat, model):
     event = bob.makes.text("teh")
     bob.answer_to(event)
@@ -256,13 +286,24 @@ def test_a_file_is_fetched_only_from_discords_hosts(bob, commands):
     assert commands.server.calls("download") == []
 
 
-def test_a_bare_id_reaches_a_person_or_a_channel(site, chat):
+def alert(site, hook):
     signature = hmac.new(b"s", b"{}", hashlib.sha256).hexdigest()
-    for name in ("person", "channel"):
-        response = site.replicas[1].http.post(
-            f"/hooks/{name}", content=b"{}", headers={"X-Signature-256": signature}
-        )
-        assert response.is_success, response.text
+    response = site.replicas[1].http.post(
+        f"/hooks/{hook}", content=b"{}", headers={"X-Signature-256": signature}
+    )
+    assert response.is_success, response.text
+
+
+def test_a_person_who_cannot_be_written_to_is_not_taken_for_a_channel(site, chat):
+    chat.server.on("open", None, rules.OPENING_TOO_FAST, rules.CANNOT_OPEN)
+    alert(site, "closed")
+    assert "takes no direct messages" in dead_letter(site, "hook:closed")["cause"]
+    assert chat.server.calls("send", "2398") == []
+
+
+def test_a_bare_id_reaches_a_person_or_a_channel(site, chat):
+    alert(site, "person")
+    alert(site, "channel")
     assert "Alert" in chat.server.wait_for("4001")[0]
     assert "Alert" in chat.server.wait_for(chat.server.direct("2399")["id"])[0]
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.standins import discord_rules as rules
 from tests.standins.discord_server import DiscordServer
-from tests.support.discord import Discord
+from tests.support.discord import Discord, DiscordInteractions
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -137,3 +137,17 @@ def test_sessions_that_keep_ending_are_begun_ever_more_slowly(site, bots):
     line = cause(site, "ending")
     assert ("keeps ending new sessions" in line["cause"], line["retry_secs"] > 5) == (True, True)
     assert len(bots["ending"].server.gateway.identifies) == 2
+
+
+def test_without_the_extra_the_barest_command_is_answered_and_the_extra_is_named(open_site, model):
+    with DiscordServer() as server:
+        bot = DiscordInteractions(server)
+        with open_site(bot.settings(gateway=None)) as site:
+            (site.home / "plugins/no_extra.py").write_text("import sys\nsys.modules['discord'] = None\n")
+            phone = bot.phone(replica := site.start())
+            name, full = phone.makes.command("chat", prompt="hello")
+            bare = {key: full[key] for key in ("type", "token", "data", "user")} | {"id": "7"}
+            assert phone.answer_to((name, bare)) == "echo: hello"
+            assert [call.how for call in phone.sends()] == ["finish"]
+            assert "pip install -e '.[discord]'" in until(lambda: replica.log("channel_down"))[0]["cause"]
+            assert server.commands

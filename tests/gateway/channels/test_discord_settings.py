@@ -46,8 +46,8 @@ def test_a_mistake_is_named_with_its_fix(read, toml, fault):
         read(toml)
 
 
-def test_only_the_gateway_needs_the_extra(read, monkeypatch):
+def test_a_missing_extra_stops_the_start_unless_there_is_a_webhook(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "discord", None)
     with pytest.raises(ConfigError, match=re.escape("pip install -e '.[discord]'")):
-        read(DISCORD + KEY)
-    assert not read(DISCORD + KEY + "gateway = false").gateway
+        read(DISCORD)
+    assert read(DISCORD + KEY).public_key
