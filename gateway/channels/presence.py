@@ -29,6 +29,7 @@ class Presence:
         self._reply = reply
         self._lanes = lanes
         self._over = asyncio.Event()
+        self._edit_refused = False
 
     @asynccontextmanager
     async def shown(self) -> AsyncIterator[None]:
@@ -63,7 +64,8 @@ class Presence:
     async def _keep_previewing(self) -> None:
         shown = ""
         with suppress(LanewayError):
-            while not await wait_for_event(self._over, PREVIEW_SECS):
+            # A refused edit is sent as a new message, and there would be one for every second.
+            while not (self._edit_refused or await wait_for_event(self._over, PREVIEW_SECS)):
                 # Only the first part is previewed, and markup may make up much of the text.
                 text = "".join(self.pieces)[: 2 * self._line.channel.dialect.limit]
                 with suppress(NotSent, StoreUnavailable):
@@ -91,4 +93,5 @@ class Presence:
         doubt_preview(self._lease, in_doubt=False)
         if message_id != known_id:
             await note_preview(self._lease, message_id)
+            self._edit_refused = bool(known_id)
         return True

@@ -46,6 +46,23 @@ def test_a_preview_that_was_deleted_is_sent_anew(ada, telegram, model):
     assert ada.sees() == ["Once more."]
 
 
+@pytest.mark.slow
+def test_previews_end_once_an_edit_is_refused(ada, telegram, model):
+    first, second, last = Pause(), Pause(), Pause()
+    model.on("story", say("One", first, " two", second, " three", last))
+    telegram.server.on("editMessageText", ada.chat, *[telegram_rules.TOO_LONG] * 2)
+    ada.say("story")
+    ada.sees()
+    first.release()
+    ada.sees(2)
+    second.release()
+    typed = len(telegram.server.calls("sendChatAction", ada.chat))
+    until(lambda: len(telegram.server.calls("sendChatAction", ada.chat)) > typed)
+    assert ada.sees() == ["One …", "One two …"]
+    last.release()
+    assert ada.sees(3)[2] == "One two three"
+
+
 def test_a_stopped_turns_preview_does_not_look_like_an_answer(ada, model):
     model.on("story", say("Once", Pause()))
     ada.say("story")
