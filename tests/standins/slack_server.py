@@ -52,7 +52,7 @@ class SlackServer(PlatformServer):
         self.team, self.bot = "T0HOME", "U0LANEWAY"
         self.scopes = set(SCOPES)
         self.sockets = Sockets(self.refusals)
-        self._conversations, self._files, self._limits = {}, {}, {}
+        self._conversations, self._files, self._limits, self._redirects = {}, {}, {}, {}
 
     def __exit__(self, *exception):
         self.sockets.close()
@@ -72,6 +72,10 @@ class SlackServer(PlatformServer):
         file |= {"user_team": self.team, "url_private_download": f"{self.origin}/files-pri/{file_id}/{name}"}
         self._files[file_id] = (file | fields, data)
         return file | fields
+
+    def redirect(self, file, address):
+        self._redirects[file["id"]] = address
+        return file
 
     def delete(self, chat, shown):
         with self.lock:
@@ -104,6 +108,11 @@ class SlackServer(PlatformServer):
             exchange.reply_headers["Retry-After"] = math.ceil(secs)
         if answer and answer[1] is SIGN_IN_PAGE:
             exchange.reply_headers["Content-Type"] = "text/html; charset=utf-8"
+        elif exchange.path.startswith("/files-pri/") and (
+            to := self._redirects.get(exchange.path.split("/")[2])
+        ):
+            exchange.reply_headers["Location"] = to
+            return 302, b""
         return answer
 
     def _key(self, chat):

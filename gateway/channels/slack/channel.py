@@ -20,7 +20,7 @@ from gateway.channels.slack import files, sending
 from gateway.channels.slack.api import Misconfigured, WebApi
 from gateway.channels.slack.inbound import CHALLENGE, Inbound, notice_for, payload_of
 from gateway.channels.slack.listener import listen_by_socket
-from gateway.channels.slack.manifest import SCOPES
+from gateway.channels.slack.manifest import EVENTS, SCOPES
 from gateway.channels.slack.markup import MRKDWN
 from gateway.channels.slack.settings import SlackSettings
 from gateway.channels.slack.threads import Threads
@@ -87,7 +87,7 @@ class Slack(Channel[SlackSettings]):
         granted = await self._identify(CALL_SECS)
         lacking = [scope for scope in SCOPES if granted and scope not in granted]
         fix = "Paste `laneway channels manifest slack` under App Manifest, and reinstall the app."
-        if "chat:write" in lacking:
+        if "chat:write" in lacking or set(EVENTS.values()) <= set(lacking):
             raise Misconfigured(f"The app lacks the scopes {', '.join(lacking)}. {fix}")
         if lacking and lacking != self._lacking:
             log.warning("slack_scopes_missing", scopes=lacking, fix=fix)

@@ -1,5 +1,8 @@
 """Files that people share: what each is, and its download."""
 
+from collections.abc import Sequence
+from urllib.parse import urljoin
+
 import aiohttp
 from yarl import URL
 
@@ -10,7 +13,11 @@ from gateway.channels.events import Attachment
 from gateway.channels.slack.api import WebApi
 from gateway.channels.slack.settings import SlackSettings
 
-FILE_HOSTS = ("files.slack.com", "files-origin.slack.com", "files.slack-gov.com")
+DOMAINS = ("slack.com", "slack-gov.com")
+# A download can be sent on to these, with an address that is signed and needs no token.
+CACHES = ("slack-edge.com", "slack-files.com")
+MAX_REDIRECTS = 3
+HTML = "text/html"
 
 
 def attachment_of(file: Json) -> Attachment:
@@ -40,24 +47,30 @@ async def download(
     if address.isalnum():
         file = (await api.call("files.info", file=address))["file"]
         address, mime_type = _address(file), file.get("mimetype")
-    if not is_slacks(address, str(settings.api_base)):
-        raise Refused("The file is not on one of Slack's hosts, and no other gets the token.")
-    token = settings.bot_token.get_secret_value()
-    answer = await call(http, address, bearer=token, secs=DOWNLOAD_SECS, max_bytes=max_bytes)
-    is_a_page = answer.headers.get("Content-Type", "").startswith("text/html") and mime_type != "text/html"
-    if answer.status == 302 or (answer.status == 200 and is_a_page):
-        raise Refused("Slack gave its sign-in page for the file. Give the app the scope files:read.")
-    if answer.status != 200:
-        raise answer.failure(f"The download got HTTP {answer.status}.")
-    return answer.body
+    token, api_base = settings.bot_token.get_secret_value(), str(settings.api_base)
+    for redirects in range(MAX_REDIRECTS + 1):
+        if not is_slacks(address, api_base, DOMAINS + CACHES):
+            raise Refused("The file is not on one of Slack's hosts.")
+        bearer = token if is_slacks(address, api_base) else None
+        answer = await call(http, address, bearer=bearer, secs=DOWNLOAD_SECS, max_bytes=max_bytes)
+        if 300 <= answer.status < 400:
+            address = urljoin(address, answer.headers.get("Location", ""))
+        elif answer.status != 200:
+            raise answer.failure(f"The download got HTTP {answer.status}.")
+        elif answer.headers.get("Content-Type", "").startswith(HTML) and (redirects or mime_type != HTML):
+            raise Refused("Slack gave its sign-in page for the file. Give the app the scope files:read.")
+        else:
+            return answer.body
+    raise Refused("The download was redirected too often.")
 
 
-def is_slacks(address: str, api_base: str) -> bool:
+def is_slacks(address: str, api_base: str, domains: Sequence[str] = DOMAINS) -> bool:
     try:
-        url = URL(address)
-        origins = [URL(api_base), *(URL(f"https://{host}") for host in FILE_HOSTS)]
-        return "@" not in url.raw_authority and any(
-            (url.scheme, url.host, url.port) == (each.scheme, each.host, each.port) for each in origins
+        url, base = URL(address), URL(api_base)
+        listed = any(f".{url.host}".endswith(f".{domain}") for domain in domains)
+        return "@" not in url.raw_authority and (
+            (url.scheme, url.host, url.port) == (base.scheme, base.host, base.port)
+            or (listed and (url.scheme, url.port) == ("https", 443))
         )
     except ValueError:
         return False

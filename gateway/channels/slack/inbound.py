@@ -78,6 +78,9 @@ class Inbound:
         return [await self._followed(each) for each in read_message(event, bot)]
 
     async def _followed(self, event: Event) -> Event:
-        if not isinstance(event, Message) or event.addressed or not event.group:
+        if not (isinstance(event, Message) and event.group):
+            return event
+        if event.addressed:
+            await self._threads.expect(event)
             return event
         return event.model_copy(update={"addressed": await self._threads.is_follow_up(event)})

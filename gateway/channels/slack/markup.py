@@ -13,6 +13,11 @@ _OPEN, _BAR, _CLOSE, _AT = "\x05", "\x1c", "\x06", "\x07"
 _REVEAL = str.maketrans(_OPEN + _BAR + _CLOSE + _AT, "<|>@")
 # Bare, these ping only where Slack is asked to look for names. An edit's defaults differ, so take no chance.
 _BROADCAST = re.compile(r"(?<![^\W_])(?<![/=])@(?=(?:here|channel|everyone)(?![^\W_]))", re.IGNORECASE)
+# In finished mrkdwn: code and links, which are passed over, or else an address less the punctuation after it.
+_BARE_ADDRESS = re.compile(
+    r"(?s:```.*?```)|`[^`\n]*`|<[^>]*>"
+    r"|(https?://(?:&amp;|\([\w%-]*\)|[^\s&<>|\"`()\u3000-\u303f\uff00-\uffef])+(?<![.,;:!?'*_~\]]))"
+)
 
 
 class Mrkdwn(Markers):
@@ -39,5 +44,9 @@ class Mrkdwn(Markers):
         return super().finish(inner).replace(">", "&gt;").translate(_REVEAL)
 
 
-# An edit takes 4,000 bytes. The rest is room for the brackets that Slack puts around bare addresses.
+def with_addresses_linked(mrkdwn: str) -> str:
+    return _BARE_ADDRESS.sub(lambda found: f"<{found[1]}>" if found[1] else found[0], mrkdwn)
+
+
+# An edit takes 4,000 bytes. The rest is room for the brackets around bare addresses, and a hint.
 MRKDWN = Mrkdwn(limit=3900)

@@ -10,13 +10,14 @@ def wrote_from_outside(payload: Json) -> bool:
     team = message.get("user_team") or message.get("team") or file.get("user_team")
     if shared is False or not (shared or team):
         return False
-    # The payload's own team can be the sender's.
-    ours = next(iter(payload.get("authorizations") or ()), payload)
-    return not team or team not in (ours.get("team_id"), ours.get("enterprise_id"))
+    # In a shared channel, the payload's own team can be the sender's.
+    install = next(iter(payload.get("authorizations") or ()), {} if shared else payload)
+    ours = {install.get("team_id"), install.get("enterprise_id")} - {None}
+    return bool(shared or ours) and team not in ours
 
 
 def tapped_from_outside(payload: Json) -> bool:
     if not (team := payload["user"].get("team_id")) or is_direct(payload["channel"]["id"]):
         return False
-    ours = payload.get("message", {}).get("bot_profile", {}).get("team_id") or payload["team"]["id"]
-    return bool(team != ours)
+    bot = payload.get("message", {}).get("bot_profile", {})
+    return bool(team != (bot.get("team_id") or (payload.get("team") or {}).get("id", team)))

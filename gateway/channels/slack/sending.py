@@ -1,30 +1,38 @@
 """Posts or edits one message."""
 
+import re
+
 from agent_core.text import Json
+from agent_core.turn.commands import parse_command
 from gateway.channels.protocol import Outgoing
 from gateway.channels.slack.api import Declined, WebApi
+from gateway.channels.slack.markup import with_addresses_linked
 
 MAX_SECTION_CHARS = 3000
 MAX_LABEL_CHARS = 75
 MAX_BUTTONS_IN_A_BLOCK = 25
+HINT = "In Slack, write ! in place of /, as in !{}."
+_SLASHED_WORD = re.compile(r"(?<!\S)/[a-z]+(?=[.,:;]?(?:\s|$))")
 
 
 async def send(api: WebApi, message: Outgoing) -> str:
     """The id includes the conversation's, which an edit needs and a post to a person does not."""
-    content: Json = {"text": message.text, "blocks": _blocks(message), "link_names": False}
+    text = _with_hint(message)
+    # No unfurls, since Slack would fetch whatever address the model was talked into writing.
+    content: Json = {"text": text, "blocks": _blocks(message), "link_names": False}
+    content |= {"unfurl_links": False, "unfurl_media": False}
     if message.replaces:
         channel, _, ts = message.replaces.partition(" ")
         try:
-            await api.call("chat.update", channel=channel, ts=ts, parse="none", **content)
+            # Only with `parse` off does an edit take link markup, and then it links no bare address.
+            linked = content | {"text": with_addresses_linked(text), "parse": "none"}
+            await api.call("chat.update", channel=channel, ts=ts, **linked)
         except Declined:
             pass  # It was deleted, or the workspace forbids edits.
         else:
             return message.replaces
 
-    # No unfurls, since Slack would fetch whatever address the model was talked into writing.
-    to = message.to
-    content |= {"channel": to.route or to.chat, "thread_ts": to.thread}
-    content |= {"unfurl_links": False, "unfurl_media": False}
+    content |= {"channel": message.to.route or message.to.chat, "thread_ts": message.to.thread}
     try:
         posted = await api.call("chat.postMessage", **content)
     except Declined as declined:
@@ -32,6 +40,14 @@ async def send(api: WebApi, message: Outgoing) -> str:
             raise
         posted = await api.call("chat.postMessage", **content | {"text": message.plain, "blocks": None})
     return f"{posted.get('channel', content['channel'])} {posted['ts']}"
+
+
+def _with_hint(message: Outgoing) -> str:
+    """The commands themselves stay as they are: in a call that awaits approval, /run may be a path."""
+    if message.buttons or message.text != message.plain:
+        return message.text
+    command = next(filter(None, map(parse_command, _SLASHED_WORD.findall(message.text))), None)
+    return f"{message.text}\n\n{HINT.format(command[1:])}" if command else message.text
 
 
 def _blocks(message: Outgoing) -> list[Json] | None:

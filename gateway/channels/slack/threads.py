@@ -1,11 +1,15 @@
 """The threads of channels in which the bot need not be mentioned again."""
 
+from contextlib import suppress
+
 from agent_core.lanes.settings import DAY_SECS
 from gateway.channels.board import Board
+from gateway.channels.errors import NotSent
 from gateway.channels.events import Message
 from gateway.channels.framing import is_command
 
 FOLLOW_SECS = 30 * DAY_SECS
+UNTIL_JOINED_SECS = 5
 
 
 class Threads:
@@ -13,6 +17,11 @@ class Threads:
 
     def __init__(self, board: Board) -> None:
         self._board = board
+
+    async def expect(self, mention: Message) -> None:
+        """In a backlog, a follow-up is read before `join` has run. This lapses if a stranger wrote."""
+        with suppress(NotSent):
+            await self._board.claim(_name(mention), UNTIL_JOINED_SECS, {"own": mention.id == mention.thread})
 
     async def join(self, message: Message) -> None:
         began_it = message.id == message.thread

@@ -5,6 +5,7 @@ import hmac
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -22,7 +23,9 @@ HOOK = {"scheme": "hmac-sha256", "secret": "hook-secret", "prompt": "Alert"}
 
 @pytest.fixture(scope="module")
 def apps(open_site):
-    with SlackServer() as one, SlackServer() as two, SlackServer() as three, SlackServer() as four:
+    with ExitStack() as stack:
+        one, two, three, four, five = (stack.enter_context(SlackServer()) for _ in range(5))
+        five.scopes = {"chat:write"}
         slack, socket, wrong, deaf = Slack(one), SlackSocket(two), Slack(three), SlackSocket(four)
         socket.name, wrong.name, deaf.name = "socket", "slack/wrong", "deaf"
         four.scopes.remove("files:read")
@@ -31,6 +34,7 @@ def apps(open_site):
             **slack.settings(),
             **socket.settings("socket", kind="slack"),
             **deaf.settings("deaf", kind="slack"),
+            **Slack(five).settings("unscoped", kind="slack"),
             **wrong.settings("wrong", kind="slack", bot_token="xoxb-revoked-token"),
             **{f"hooks.alerts.{key}": value for key, value in HOOK.items()},
             "hooks.alerts.deliver_to": "slack:C0ALERTS",
@@ -125,11 +129,15 @@ def test_an_event_is_acknowledged_while_slack_itself_does_not_answer(room, slack
     assert room.sees()[0].endswith("\nhello")
 
 
-def test_an_event_that_does_not_name_the_bot_is_still_understood(site, room, model):
-    message, _ = room.makes.mention("who am I")
-    room.deliver(message | {"authorizations": []}, replica=site.replicas[1])
-    room.sees()
-    assert words(model) == ["who am I"]
+def test_events_and_taps_with_few_fields_are_answered(site, socket):
+    room = socket.group(site.replicas[0], "stranger", channel=LISTED_CHANNEL)
+    for fields in ({"type": "app_mention"}, {"type": "message"}, {"type": "message", "team": "T0HOME"}):
+        full = room.makes.mention("/queue")[0]["event"]
+        event = {name: full[name] for name in ("channel", "user", "text", "ts")} | fields
+        socket.server.push({"type": "event_callback", "event": event})
+    room.sees(3)
+    socket.server.push(room.makes.press(room.shown()[0], "steer") | {"team": None})
+    assert "steer" in room.sees(4)[-1]
 
 
 def test_a_mention_is_one_turn_with_its_files_in_whatever_order_its_events_come(site, slack, model):
@@ -170,6 +178,19 @@ def test_each_thread_is_a_conversation_and_its_replies_stay_in_it(site, room, mo
     assert [text.split("\n")[-1] for text in model.history(model.asked[-1])] == ["one", "one"]
 
 
+def test_a_follow_up_that_comes_on_the_heels_of_its_mention_is_heard(site, socket, model):
+    room = socket.group(site.replicas[0])
+    mention = room.makes.mention("one")[0]
+    site.redis.client.client_pause(4000, all=False)
+    socket.server.push(mention)
+    socket.server.push(room.makes.text("two", thread_ts=ts(mention)))
+    assert socket.server.sockets.opened[-1].ping().wait(5)
+    site.redis.client.client_unpause()
+    until(lambda: not socket.server.sockets.unacknowledged)
+    wait_until_idle(site)
+    assert room.sees()[-1].endswith("two")
+
+
 def test_called_into_other_peoples_thread_it_heeds_only_mentions_and_commands(site, room, model):
     thread = {"thread_ts": ts(room.say("lunch?"))}
     room.say("!status", **thread)
@@ -203,9 +224,10 @@ def test_commands_can_be_typed_or_given_by_the_slash_command(site, ada, slack, m
     for event in (ada.makes.text("!STATUS"), ada.makes.slash("status"), ada.makes.slash("", "/status")):
         assert ada.answer_to(event).startswith(f"You: {ada.identity}")
     bob = slack.phone(site.replicas[1])
-    assert bob.answer_to(bob.makes.slash("")).startswith("/new:")
+    listed = bob.answer_to(bob.makes.slash(""))
+    assert (listed.startswith("/new:"), listed.endswith("write ! in place of /, as in !new.")) == (True, True)
     assert bob.ask("`!status`").startswith(f"You: {bob.identity}")
-    assert bob.ask("!important") == "echo: !important"
+    assert bob.ask("!important /run/x") == "echo: !important /run/x"
     eve = slack.phone(site.replicas[1])
     assert eve.answer_to(eve.makes.slash("a &amp; b")) == "echo: a & b"
 
@@ -268,6 +290,8 @@ def test_another_organisations_people_count_only_if_they_are_named(site, slack, 
     theirs = {"team": "T0OTHER", "user_team": "T0OTHER"}
     room.deliver(*room.makes.mention("outsider", user="U0GUEST", **theirs))
     room.deliver(room.makes.mention("of no team", user="U0GUEST", team=None)[0])
+    unsure = room.makes.mention("in their envelope", user="U0GUEST", **theirs)[0]
+    room.deliver(unsure | {"team_id": "T0OTHER", "authorizations": []})
     room.answer_to(room.makes.mention("named", user=slack.user(), **theirs)[0])
     room.answer_to(room.makes.mention("/queue")[0])
     room.deliver(room.makes.press(room.shown()[1], 0, user="U0GUEST", team="T0OTHER"))
@@ -276,13 +300,14 @@ def test_another_organisations_people_count_only_if_they_are_named(site, slack, 
 
 
 def test_a_long_streamed_reply_fits_an_edit_in_bytes_and_pings_nobody(site, ada, model):
-    model.on("kanji", say("@here <!here> ", pause := Pause(), "字" * 2000))
+    model.on("kanji", say("@here <!here> https://a.b/c. ", pause := Pause(), "字" * 2000))
     ada.say("kanji")
     ada.sees()
     pause.release()
     wait_until_idle(site)
     assert "".join(ada.sees()).count("字") == 2000
     assert ada.shown()[0].edits
+    assert ada.shown()[0].marked("link") == ["https://a.b/c"]
     assert not [ping for shown in ada.shown() for ping in shown.marked("mention")]
 
 
@@ -358,6 +383,19 @@ def test_the_token_goes_to_no_other_host_and_a_sign_in_page_is_no_file(site, ada
     assert model.asked == []
 
 
+def test_a_download_follows_redirects_but_not_away_from_slack_or_for_ever(site, slack, apps, model):
+    def share(address):
+        phone, file = slack.phone(site.replicas[0]), slack.server.add_file(b"", "a.txt", "text/plain")
+        slack.server.redirect(file, address or file["url_private_download"])
+        return phone.answer_to(phone.makes.share("", file))
+
+    here, away = (each.server.add_file(b"moved", "a.txt", "text/plain") for each in (slack, apps[3]))
+    assert share(f"/files-pri/{here['id']}/a.txt").endswith("<untrusted>moved</untrusted>")
+    assert "could not download" in share(away["url_private_download"])
+    assert "could not download" in share(None)
+    assert apps[3].server.calls("download") == []
+
+
 def test_a_file_that_comes_as_a_bare_id_is_looked_up(ada, slack, model):
     file = slack.server.add_file(b"minutes", "a.txt", "text/plain")
     ada.answer_to(ada.makes.share("read", {"id": file["id"], "file_access": "check_file_info"}))
@@ -411,6 +449,10 @@ def test_a_socket_that_fails_shows_why_and_its_ticket_reaches_no_log(site, socke
 
 def test_a_scope_that_the_app_lacks_is_named_in_the_log(site):
     assert [line["scopes"] for line in site.replicas[0].log("slack_scopes_missing")] == [["files:read"]]
+
+
+def test_an_app_whose_scopes_let_it_hear_nothing_is_down(site):
+    assert "app_mentions:read" in until(lambda: status(site, "unscoped")["error"])
 
 
 def test_a_socket_that_answers_no_pings_is_replaced(site, apps):

@@ -15,7 +15,7 @@ from gateway.channels.configured import configure_channels
 from gateway.channels.markup.render import render
 from gateway.channels.slack.channel import Slack
 from gateway.channels.slack.files import is_slacks
-from gateway.channels.slack.markup import MRKDWN
+from gateway.channels.slack.markup import MRKDWN, with_addresses_linked
 from gateway.channels.slack.words import as_plain_text
 from gateway.cli.main import app
 from gateway.settings import read_settings
@@ -149,6 +149,9 @@ def test_signatures_are_judged_as_slack_sdk_judges_them(read, monkeypatch):
         ("https://files.slack.com/files-pri/T1-F1/a.png", True),
         ("https://proxy.example:8443/files/a.png", True),
         ("https://proxy.example/files/a.png", False),
+        ("https://acme.enterprise.slack.com/files-pri/T1-F1/a.png", True),
+        ("https://notslack.com/a.png", False),
+        ("https://a.slack-edge.com/a.png", False),
         ("http://files.slack.com/a.png", False),
         ("https://files.slack.com.example/a.png", False),
         ("https://files.slack.com@other.example/a.png", False),
@@ -187,6 +190,17 @@ def test_slacks_notation_becomes_plain_text(written, plain):
 )
 def test_markdown_becomes_mrkdwn(markdown, mrkdwn):
     assert [chunk.text for chunk in render(markdown, MRKDWN)] == [mrkdwn]
+
+
+@pytest.mark.parametrize(
+    "linked",
+    [
+        "See <https://a.b/c?d&amp;e>. (<https://a.b/f_(g)>), *<http://a.b>* &lt;<https://a.b/字>&gt;",
+        "`https://a.b` ```\nhttps://a.b``` <https://a.b|https://c.d> <https://a.b>。次",
+    ],
+)
+def test_an_edit_links_its_bare_addresses_itself(linked):
+    assert with_addresses_linked(re.sub(r"<([^|>]*)>", r"\1", linked)) == linked
 
 
 FRAGMENTS = [
