@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 from urllib.parse import unquote
 
+import idna
 from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
 from agent_core.config.section import Words
@@ -69,8 +70,9 @@ class EmailSettings(ChannelSettings):
         local, _, domain = re.sub(r"(?i)^mailto:", "", address.strip()).rpartition("@")
         if local in ("", "*"):
             raise ValueError(f"{typed!r} is not one address, such as ada@example.com. Name people one by one")
+        # Python's own codec would turn straße.example into strasse.example, which is someone else's.
         with suppress(UnicodeError):
-            if is_address(address := f"{local}@{domain.encode('idna').decode()}"):
+            if is_address(address := f"{local}@{idna.encode(domain, uts46=True).decode()}"):
                 return address.lower()
         raise ValueError(f"{typed!r} is not one address in ASCII, such as ada@example.com")
 

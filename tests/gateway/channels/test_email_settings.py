@@ -34,9 +34,9 @@ def test_four_settings_are_enough_and_the_password_may_be_a_stored_secret(read):
 
 def test_addresses_are_taken_as_people_paste_them(read):
     typed = (
-        "[' A@B.example', 'Ada L <a@b.example>', 'mailto:a@b.example', 'email:a%40b.example', 'a@bü.example']"
+        "[' A@B.example', 'A L <a@b.example>', 'mailto:a@b.example', 'email:a%40b.example', 'a@ß.example']"
     )
-    assert read(f"{EMAIL}owners = {typed}").owners == [*["a@b.example"] * 4, "a@xn--b-eha.example"]
+    assert read(f"{EMAIL}owners = {typed}").owners == [*["a@b.example"] * 4, "a@xn--zca.example"]
 
 
 @pytest.mark.parametrize(

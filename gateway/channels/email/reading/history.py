@@ -12,8 +12,8 @@ REPLY_PREFIX = re.compile(r"(?i)\s*(?:re|aw|sv|antw|odp|res|回复|答复)(?:\[\
 _FORWARD_PREFIX = re.compile(r"(?i)\s*\[?(?:fwd?|wg|tr|rv|enc|vb|doorst|转发|転送)\s*[:\uff1a]")
 _FORWARD_LINE = re.compile(r"(?i)-+ ?(?:forwarded|weitergeleitete) \w+.*--|begin forwarded message:")
 _RULE = re.compile(r"_{10,}|-{3,} ?[^-]+ ?-{3,}")
-_FIELD = re.compile(r"\*?\w[\w -]{0,20}[:\uff1a]")
-_FROM = re.compile(r"(?i)\*?(?:from|von|de|da|van|från|fra|od|от|差出人|发件人|寄件者|보낸 사람) ?[:\uff1a]")
+_FIELD = re.compile(r"\*?\w[\w\s-]{0,20}[:\uff1a]")
+_FROM = re.compile(r"(?i)\*?(?:from|von|de|da|van|från|fra|od|от|差出人|发件人|寄件者|보낸 사람)\s?[:\uff1a]")
 _WROTE = re.compile(
     r"(?i)\b(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|пишет)"
     r"|написал|写道|작성|@[\w.-]+ ?>"
@@ -31,7 +31,7 @@ def passages(text: str, subject: str, follows_a_mail: bool) -> list[Passage]:
     is_reply = not is_forward and (follows_a_mail or bool(REPLY_PREFIX.match(subject)))
     lines = text.split("\n")
     end = next((at for at in range(len(lines)) if _begins_a_mail(lines, at, is_forward)), len(lines))
-    found = _without_history(lines[:end], is_reply)
+    found = _without_history(lines[:end], is_reply, mail_below=end < len(lines))
     if lines[end:] and (not is_reply or _FORWARD_LINE.fullmatch(lines[end].strip("> "))):
         found.append(
             ("forwarded", _unquoted(lines[end:]) if _is_quoted(lines[end]) else _joined(lines[end:]))
@@ -60,7 +60,7 @@ def _begins_a_mail(lines: list[str], at: int, is_forward: bool) -> bool:
     return len(fields) >= 2 and fields[0] == below[0] and of_a_mail
 
 
-def _without_history(lines: list[str], is_reply: bool) -> list[Passage]:
+def _without_history(lines: list[str], is_reply: bool, mail_below: bool) -> list[Passage]:
     blocks = _blocks(lines)
     is_history: list[bool] = []
     for number in range(1, len(blocks), 2):
@@ -68,9 +68,11 @@ def _without_history(lines: list[str], is_reply: bool) -> list[Passage]:
         is_history.append(introduced or any(is_history[-1:]))
     own = [_without_signature(block) for block in blocks[::2]]
     answers = sum(bool(words) for words in own[1:])
+    # Where the history is marked, a quote above it is one that the sender pasted.
+    unmarked = is_reply and not (mail_below or any(is_history))
     found: list[Passage] = [("own", own[0])]
     for quote, history, answer in zip(blocks[1::2], is_history, own[1:], strict=True):
-        if not (history or (is_reply and not answer)):
+        if not (history or (unmarked and not answer)):
             found.append(("quoted", _joined(quote)))
         elif answer and answers > 1:
             # Among several answers, a bare "Yes" means nothing without its question.
@@ -105,11 +107,12 @@ def _drop_introduction(lines: list[str]) -> bool:
         lines.pop()
     if not (lines and lines[-1].rstrip().endswith((":", "\uff1a")) and len(lines[-1]) <= MAX_MARKER_CHARS):
         return False
-    if not _WROTE.search(lines[-1]):
+    above, last = ["", *lines[-2:]][-2:]
+    wrapped = not _DATE.search(last) and len(above) > 40 and _DATE.search(above) and "@" in above + last
+    # With no date or address, it is a sentence of the sender's.
+    if not (_WROTE.search(last) and (wrapped or re.search(r"[\d@]", last))):
         return False
-    last = lines.pop()
-    if lines and not _DATE.search(last) and len(lines[-1]) > 40 and _DATE.search(lines[-1]):
-        lines.pop()
+    del lines[-2 if wrapped else -1 :]
     return True
 
 

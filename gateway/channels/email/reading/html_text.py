@@ -34,6 +34,7 @@ class _Page:
         self._pieces: list[str] = []
         self._quotes = 0
         self._verbatim = 0
+        self._has_words = False
 
     def add(self, element: Any) -> None:
         tag = element.tag
@@ -41,11 +42,15 @@ class _Page:
             return
         names = set(f"{element.get('class', '')} {element.get('id', '')}".lower().split())
         style = element.get("style", "")
-        if names & _SIGNATURES or _HIDDEN.search(style):
+        # People type their words into the signature's box, which their program does not show.
+        if (names & _SIGNATURES and self._has_words) or _HIDDEN.search(style):
             return
         # Outlook writes each line as a paragraph.
         gap = tag in _PARAGRAPHS and "msonormal" not in names
-        quote = tag == "blockquote" and "border:none" not in style.replace(" ", "")
+        # Gmail indents with a blockquote that has no rule.
+        quote = tag == "blockquote" and (
+            "border-left" in style or "border:none" not in style.replace(" ", "")
+        )
         quote = quote or bool(names & {"yahoo_quoted", "protonmail_quote"})
         verbatim = tag == "pre" or "pre-wrap" in style
         self._part(tag, gap)
@@ -91,6 +96,7 @@ class _Page:
             self._write("" if target == label else f" ({target})")
 
     def _write(self, text: str | None) -> None:
+        self._has_words |= bool(text and text.strip())
         if self._verbatim:
             for number, line in enumerate((text or "").split("\n")):
                 if number:

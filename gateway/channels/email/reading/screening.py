@@ -47,10 +47,11 @@ def sender_of(head: bytes, mail: EmailMessage, authserv_id: str, ours: Sequence[
     if cause := doubt(mail.raw_items(), authserv_id, author.domain.lower()):
         raise Unwanted("unvouched", cause, sender)
     # A signature stays good when whoever got the mail sends it on to us.
-    written_to = [each for name in ("to", "cc") if name in mail for each in mail[name].addresses]
+    fields = ("to",) if _cc_is_unsigned(mail) else ("to", "cc")
+    written_to = [each for name in fields if name in mail for each in mail[name].addresses]
     recipients = {each.addr_spec.lower() for each in written_to}
     if not {*recipients, *map(_untagged, recipients)} & set(ours):
-        raise Unwanted("not_addressed", "Neither `address` nor one of `aliases` is in its To or Cc.", sender)
+        raise Unwanted("not_addressed", "Neither `address` nor an alias is in its To or a signed Cc.", sender)
     return author
 
 
@@ -63,6 +64,15 @@ def _author(mail: EmailMessage) -> Address:
         if re.fullmatch(rf"(?:{name}<{spelled}>|{spelled})(?: ?\([^()]*\))?", raw_values(mail, "from")[0]):
             return addresses[0]
     raise Unwanted("ambiguous", "Its From header is not one plain address in ASCII.")
+
+
+def _cc_is_unsigned(mail: EmailMessage) -> bool:
+    """Whoever signs To signs Cc too if there is one, so one that is left out was added on the way."""
+    for signature in raw_values(mail, "dkim-signature"):
+        for names in re.findall(r"(?:^|;)h=([^;]*)", signature.replace(" ", "").lower()):
+            if {"to", "cc"} & set(names.split(":")) == {"to"}:
+                return True
+    return False
 
 
 def _untagged(address: str) -> str:

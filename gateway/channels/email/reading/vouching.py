@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 VERDICTS = ("dmarc", "dkim", "spf")
 # Fastmail gives these in headers of their own, above the one with the verdicts.
-_PRELIMINARY = re.compile(r"arc|bimi|x-.*")
+_PRELIMINARY = re.compile(r"arc|bimi|dkim2|x-.*")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _PIECE = re.compile(rf'{_QUOTED}|[^"(]+', re.DOTALL)
 _PAIR = re.compile(rf'\s*([\w.-]+)(?:\s*/\s*\d+)?\s*=\s*((?:{_QUOTED}|[^\s"])*+)', re.DOTALL)
@@ -25,9 +25,21 @@ class Result(NamedTuple):
     @property
     def domain(self) -> str:
         """Whose authority was checked."""
-        names = {"dmarc": ["header.from"], "dkim": ["header.d", "header.i"], "spf": ["smtp.mailfrom"]}
-        value = next((self.properties[name] for name in names[self.method] if name in self.properties), "")
-        return value.rpartition("@")[2].strip('"')
+        if self.method != "dkim":
+            return self._domain_in("header.from" if self.method == "dmarc" else "smtp.mailfrom")
+        # Gmail gives only header.i. A header.d that does not contain it was planted, as in a selector.
+        signer, identity = self._domain_in("header.d"), self._domain_in("header.i")
+        if signer and identity and not _is_within(identity, signer):
+            return ""
+        return signer or identity
+
+    def vouches_for(self, domain: str) -> bool:
+        # DMARC judges From itself, and servers name the domain above it where they found the policy there.
+        is_above = self.method == "dmarc" and _is_within(domain, self.domain)
+        return self.verdict == "pass" and (self.domain == domain or is_above)
+
+    def _domain_in(self, name: str) -> str:
+        return self.properties.get(name, "").rpartition("@")[2].strip('"')
 
 
 def doubt(headers: Iterable[tuple[str, str]], authserv_id: str, domain: str) -> str | None:
@@ -61,10 +73,14 @@ def doubt(headers: Iterable[tuple[str, str]], authserv_id: str, domain: str) -> 
 def _judge(results: list[Result], domain: str) -> str | None:
     dmarc = [result.verdict for result in results if result.method == "dmarc"]
     contradicted = len(dmarc) > 1 or "fail" in dmarc
-    if not contradicted and any(each.verdict == "pass" and each.domain == domain for each in results):
+    if not contradicted and any(each.vouches_for(domain) for each in results):
         return None
     said = ", ".join(f"{each.method}={each.verdict} for {each.domain or 'no domain'}" for each in results)
     return f"The server does not vouch for {domain}. It says: {said[:300] or 'no DMARC, DKIM or SPF result'}."
+
+
+def _is_within(domain: str, parent: str) -> bool:
+    return "." in parent and f".{domain}".endswith(f".{parent}")
 
 
 def _clauses(value: str) -> Iterator[str]:
@@ -92,7 +108,7 @@ def _clauses(value: str) -> Iterator[str]:
 
 def _end_of_comment(value: str, start: int) -> int:
     depth = 0
-    for mark in re.compile(r'\\.|[()"]', re.DOTALL).finditer(value, start):
+    for mark in re.compile(r'\\.|"[^"()\\]*"|[()"]', re.DOTALL).finditer(value, start):
         # Servers copy the envelope's sender into comments, and a quoted one can hold a closing bracket.
         if mark[0] == '"':
             break
