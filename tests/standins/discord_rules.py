@@ -19,6 +19,7 @@ def rate_limited(secs, *, everywhere=False, bug=False):
 
 
 BANNED = Refusal(429, b"error code: 1015", "the address is banned")
+BANNED_IN_JSON = error(429, 0, "You are being blocked from accessing our API temporarily.")
 UNAUTHORIZED = error(401, 0, "401: Unauthorized")
 NO_DIRECT_MESSAGES = error(403, 50007, "Cannot send messages to this user")
 CANNOT_OPEN = error(400, 50007, "Cannot send messages to this user")

@@ -143,7 +143,7 @@ class DiscordServer(PlatformServer):
         status, body = answer
         exchange.reply_headers |= exchange.call.limit_headers
         if status == 429:
-            secs = body["retry_after"] if isinstance(body, dict) else 3600
+            secs = body.get("retry_after", 3600) if isinstance(body, dict) else 3600
             exchange.reply_headers["Retry-After"] = math.ceil(secs)
         if isinstance(body, list):
             exchange.reply_headers["Content-Type"] = "application/json"
@@ -224,7 +224,7 @@ class DiscordServer(PlatformServer):
             raise rules.rate_limited(ends - call.time, bug=True)
 
     def _play(self, fault, call):
-        if fault is rules.BANNED:
+        if fault in (rules.BANNED, rules.BANNED_IN_JSON):
             self._holds["address"] = call.time, call.time + 3600
         elif isinstance(fault, Refusal) and fault.status == 429:
             scope = "bot" if fault.body["global"] else call.bucket

@@ -75,7 +75,7 @@ class Limits:
             return None, 0
         content = answer.json()
         secs = _secs(content.get("retry_after")) or _secs(answer.headers.get("Retry-After"))
-        if not content:  # the page of the proxy before Discord, which has banned this address
+        if "retry_after" not in content:  # the proxy before Discord has banned this address
             return EVERYTHING, secs or REST_SECS
         if content.get("global") or answer.headers.get("X-RateLimit-Global"):
             return self._bot if endpoint.as_bot else EVERYTHING, secs or 1

@@ -11,7 +11,7 @@ from tests.support.waiting import until
 
 pytestmark = pytest.mark.slow
 WORKING = ("healthy", "deaf", "renewed", "moved")
-NAMES = (*WORKING, "fatal", "ending", "spent", "revoked", "banned", "misled", "mixed")
+NAMES = (*WORKING, "fatal", "ending", "spent", "revoked", "banned", "blocked", "misled", "mixed")
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +26,7 @@ def bots():
         bots["ending"].server.gateway.rejects = 4009
         bots["spent"].server.sessions_left = 100
         bots["banned"].server.on("commands", None, rules.BANNED)
+        bots["blocked"].server.on("commands", None, rules.BANNED_IN_JSON)
         # A server of this test's, under a name that is not api_base's.
         bots["misled"].server.gateway.url = bots["misled"].server.gateway.url.replace(
             "127.0.0.1", "localhost"
@@ -43,7 +44,7 @@ def site(bots, open_site):
         first = site.start()
         for name in WORKING:
             bots[name].wait_for_listener(first)
-        until(lambda: len({line["channel"] for line in first.log("channel_down")}) >= 6)
+        until(lambda: len({line["channel"] for line in first.log("channel_down")}) >= 7)
         until(lambda: bots["ending"].server.gateway.identifies)
         first.stop()
         bots["healthy"].waiting = phone = bots["healthy"].phone(first)
@@ -95,9 +96,10 @@ def test_a_wrong_token_is_named_and_not_tried_again_at_once(site, bots):
     assert len(bots["revoked"].server.calls()) == 1
 
 
-def test_a_429_that_is_not_json_stops_every_call(site, bots):
-    assert cause(site, "banned")["retry_secs"] > 3000
-    assert len(bots["banned"].server.calls()) == 1
+@pytest.mark.parametrize("name", ["banned", "blocked"])
+def test_a_ban_of_the_address_stops_every_call(site, bots, name):
+    assert cause(site, name)["retry_secs"] > 3000
+    assert len(bots[name].server.calls()) == 1
 
 
 def test_the_token_goes_to_no_other_host(site, bots):
