@@ -9,7 +9,7 @@ import pytest
 
 from agent_core.lanes.settings import DAY_SECS
 from tests.standins.mail_dovecot import ADDRESS, PASSWORD
-from tests.standins.openai_server import say
+from tests.standins.openai_server import call, say
 from tests.support.mail import AUTHSERV_ID, Email, new_id
 from tests.support.platforms import dead_letter, wait_until_idle
 from tests.support.waiting import until
@@ -130,6 +130,15 @@ def test_a_notification_needs_only_an_address_and_answers_to_it_stay_together(of
     ada.answer_to(ada.makes.reply(told, "Why?", References=None))
     ada.answer_to(ada.makes.reply(ada.shown()[1], "And?"))
     assert model.history("And?")[-2:] == ["Why?", "echo: Why?"]
+
+
+def test_an_answer_to_a_reminder_goes_on_in_the_conversation_that_set_it(ada, model):
+    model.on("remind me", call(("cron_create", {"when": "in 1s", "text": "Dentist"})), say("Set."))
+    ada.answer_to(ada.makes.first("remind me"))
+    assert sorted(ada.sees(2)) == ["Dentist", "Set."]
+    [reminder] = [each for each in ada.shown() if not each.reply_to]
+    ada.answer_to(ada.makes.reply(reminder, "When?"))
+    assert model.history("When?")[0] == "remind me"
 
 
 def test_a_recipient_that_the_server_refuses_is_a_dead_letter(site):
