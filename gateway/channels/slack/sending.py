@@ -8,7 +8,8 @@ from gateway.channels.protocol import Outgoing
 from gateway.channels.slack.api import Declined, WebApi
 from gateway.channels.slack.markup import with_addresses_linked
 
-MAX_SECTION_CHARS = 3000
+# A section takes 3,000 characters, and may end in the hint.
+MAX_SECTION_CHARS = 2940
 MAX_LABEL_CHARS = 75
 MAX_BUTTONS_IN_A_BLOCK = 25
 HINT = "In Slack, write ! in place of /, as in !{}."
@@ -19,7 +20,7 @@ async def send(api: WebApi, message: Outgoing) -> str:
     """The id includes the conversation's, which an edit needs and a post to a person does not."""
     text = _with_hint(message)
     # No unfurls, since Slack would fetch whatever address the model was talked into writing.
-    content: Json = {"text": text, "blocks": _blocks(message), "link_names": False}
+    content: Json = {"text": text, "blocks": _blocks(text, message), "link_names": False}
     content |= {"unfurl_links": False, "unfurl_media": False}
     if message.replaces:
         channel, _, ts = message.replaces.partition(" ")
@@ -44,13 +45,13 @@ async def send(api: WebApi, message: Outgoing) -> str:
 
 def _with_hint(message: Outgoing) -> str:
     """The commands themselves stay as they are: in a call that awaits approval, /run may be a path."""
-    if message.buttons or message.text != message.plain:
+    if message.text != message.plain:
         return message.text
     command = next(filter(None, map(parse_command, _SLASHED_WORD.findall(message.text))), None)
     return f"{message.text}\n\n{HINT.format(command[1:])}" if command else message.text
 
 
-def _blocks(message: Outgoing) -> list[Json] | None:
+def _blocks(text: str, message: Outgoing) -> list[Json] | None:
     if not message.buttons:
         return None
     buttons = [
@@ -60,7 +61,7 @@ def _blocks(message: Outgoing) -> list[Json] | None:
     starts = range(0, len(buttons), MAX_BUTTONS_IN_A_BLOCK)
     return [
         # Unless it is verbatim, a section turns bare names into mentions.
-        {"type": "section", "text": {"type": "mrkdwn", "text": message.text, "verbatim": True}},
+        {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}},
         *({"type": "actions", "elements": buttons[at : at + MAX_BUTTONS_IN_A_BLOCK]} for at in starts),
     ]
 

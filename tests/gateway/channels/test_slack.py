@@ -229,6 +229,7 @@ def test_commands_can_be_typed_or_given_by_the_slash_command(site, ada, slack, m
     assert bob.ask("`!status`").startswith(f"You: {bob.identity}")
     assert bob.ask("!important /run/x") == "echo: !important /run/x"
     eve = slack.phone(site.replicas[1])
+    assert eve.ask("!link").endswith("as in !link.")
     assert eve.answer_to(eve.makes.slash("a &amp; b")) == "echo: a & b"
 
 
@@ -242,7 +243,7 @@ def test_stop_reaches_the_turn_of_its_thread(room, model):
 
 def test_a_tap_in_a_thread_is_answered_there(room):
     root = room.deliver(*room.makes.mention("/queue"))
-    room.sees()
+    assert room.sees()[0].endswith("as in !queue.")
     assert "steer" in room.answer_to(room.makes.press(room.shown()[0], "steer"))
     assert [shown.thread for shown in room.shown()] == [ts(root)] * 2
 
