@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from agent_core.errors import InvalidInput, NotFound
 from agent_core.identity.principals import NAME
 from agent_core.sessions.transcript import TurnRecord
-from agent_core.store.keys import address
-from agent_core.text import Json, iso_time
+from agent_core.store.keys import address, as_address
+from agent_core.text import Json, iso_time, well_formed
 
 SESSION_ID = re.compile(r"[0-9a-f]{20}")
 OF_A_CHAT = re.compile(r"[\w.~%-]{1,100}(:[\w.~%-]{1,200}){1,2}", re.ASCII)
@@ -132,7 +132,9 @@ def check_session(name: str) -> None:
 
 def check_owner(name: str) -> None:
     if not (NAME.fullmatch(name) or OF_A_CHAT.fullmatch(name)):
-        raise InvalidInput("That cannot be a principal's name. `laneway sessions list` shows some.")
+        meant = as_address(well_formed(name))
+        fix = f"Write it as {meant}." if OF_A_CHAT.fullmatch(meant) else "`laneway sessions list` shows some."
+        raise InvalidInput(f"That cannot be a principal's name. {fix}")
 
 
 def conversation_of(principal: str, session: str) -> str:

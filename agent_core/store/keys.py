@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
 from itertools import count
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 HASH_SLOTS = 16384
 
@@ -126,6 +126,11 @@ class Channel(StrEnum):
 def address(*parts: str) -> str:
     """One id from several parts. Quoting keeps any two lists of parts apart, and braces out of keys."""
     return ":".join(quote(part, safe="") for part in parts)
+
+
+def as_address(typed: str) -> str:
+    """People write email:ada@example.org for the identity email:ada%40example.org."""
+    return address(*map(unquote, typed.split(":")))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from agent_core.turn.accounts import Answer
 from agent_core.turn.commands import Command
 from agent_core.turn.replying import is_in_group
 
+NOT_YET = "Nothing is answered yet. Name the request by its id."
 MAX_LISTED = 5
 USAGE = "Send /approve ID, /approve ID always, or /deny ID. The ID can be left out while just one waits here."
 YES_OR_NO = re.compile(r"\W*(y|yes|yeah|ok|okay|sure|go ahead|approved?|n|no|deny|denied)\W*", re.IGNORECASE)
@@ -58,7 +59,7 @@ async def _within_reach(approvals: Approvals, job: NewJob) -> list[Request]:
 def _choose_among(requests: list[Request]) -> Answer:
     if not requests:
         return Answer("No approval is pending.")
-    questions = [wording.question(request) for request in requests[:MAX_LISTED]]
+    questions = [NOT_YET, *map(wording.question, requests[:MAX_LISTED])]
     if len(requests) > MAX_LISTED:
         questions.append(f"{len(requests) - MAX_LISTED} more are waiting.")
     return Answer("\n\n".join(questions), wording.buttons(requests[0]) if len(requests) == 1 else ())

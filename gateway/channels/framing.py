@@ -52,4 +52,5 @@ def frame(message: Message, identity: str) -> str:
     framed = "\n".join([*(f"[{note}]" for note in notes), text]).strip()
     if not message.group:
         return framed
-    return f"[From {to_json(as_typed(short_name(message)))}, {identity}]\n{as_typed(framed)}".strip()
+    name = as_typed(short_name(message) or message.sender)
+    return f"[From {to_json(name)}, {identity}]\n{as_typed(framed)}".strip()

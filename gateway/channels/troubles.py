@@ -30,7 +30,7 @@ class Troubles:
 
     async def signature_refused(self) -> None:
         if await self._note("signature"):
-            fix = "If the platform sent it, the secret in the config is wrong."
+            fix = "If the platform sent it, the secret in the config is wrong, or this machine's clock is."
             log.warning("signature_refused", channel=self._channel, fix=fix)
 
     async def describe(self) -> Json:

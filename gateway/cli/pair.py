@@ -8,6 +8,7 @@ import typer
 
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import FIRST_OWNER, Grant, Scope
+from agent_core.store.keys import as_address
 from agent_core.text import well_formed
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
 from gateway.cli.tokens import role_note
@@ -97,7 +98,7 @@ def revoke(
 ) -> None:
     """Take away a chat identity's approval and its link. What the config lists stays."""
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.people.revoke(well_formed(identity)))
+        invocation.with_services(lambda services: services.people.revoke(as_address(well_formed(identity))))
         invocation.show({"identity": identity, "revoked": True}, f"Revoked {identity}.")
 
 

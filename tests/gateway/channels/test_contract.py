@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cache
 from pkgutil import resolve_name
+from urllib.parse import unquote
 
 import pytest
 
@@ -266,6 +267,9 @@ def test_a_stranger_is_offered_pairing_and_an_owner_approves_with_a_button(site,
     assert owner.answer_to(owner.makes.press(listing, f"Approve {code}")) == f"Approved {stranger.identity}."
     assert stranger.sees(2)[1].startswith("You are approved")
     assert stranger.ask("hello again") == "echo: hello again"
+    if "%" in stranger.identity:
+        assert stranger.identity in site.run("principals", "export", unquote(stranger.identity)).stderr
+        assert site.cli("pair", "revoke", unquote(stranger.identity))["revoked"]
 
 
 @on(PLATFORMS)
