@@ -37,8 +37,11 @@ class Board:
     async def count(self, name: str, secs: float) -> int:
         """Adds one to a count, which lasts `secs` from its first."""
         key = self._key(name)
+        await self._call(lambda client: client.set(key, 0, px=_ms(secs), nx=True))
         count: int = await self._call(lambda client: client.incr(key))
-        await self._call(lambda client: client.pexpire(key, _ms(secs), nx=True))
+        if count == 1:
+            # It may have expired between those two calls.
+            await self._call(lambda client: client.pexpire(key, _ms(secs), nx=True))
         return count
 
     async def read(self, name: str) -> Json | None:

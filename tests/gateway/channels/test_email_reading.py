@@ -340,6 +340,11 @@ def test_any_charset_is_read(text, label, codec, kind):
     assert message(with_body(text.encode(codec), f"text/{kind}; charset={label}")).text == text
 
 
+def test_html_may_name_its_charset_itself():
+    page = '<html><head><meta charset="KOI8-R"></head><body>Привет</body></html>'
+    assert message(with_body(page.encode("koi8-r"), "text/html")).text == "Привет"
+
+
 def test_flowed_text_is_joined():
     body = b"One long  \r\nli \r\nne.\r\n From here\r\n > not a quote\r\n-- \r\nAda\r\n> old \r\n> er"
     raw = with_body(body, "text/plain; format=flowed; delsp=yes", **REPLY)

@@ -17,6 +17,7 @@ MAX_KEPT_CHARS = 200_000
 MAX_PASSAGES = 2000
 MAX_ICON_BYTES = 4096
 _EMBEDDED = re.compile(r"data:image/\w{1,10};base64,[\w+/=]+")
+_META_CHARSET = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
 _NO_CONTENT = re.compile(r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-keys|applefile)")
 # Mail programs write these labels, and mean a wider charset or one that Python knows by another name.
 _MEANT = {"us-ascii": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
@@ -130,9 +131,11 @@ def _bytes_of(part: EmailMessage) -> bytes:
 
 
 def _decoded(part: EmailMessage) -> str:
-    label = part.get_content_charset("utf-8")
+    content = _bytes_of(part)
+    in_page = part.get_content_subtype() == "html" and _META_CHARSET.search(content[:1024])
+    label = part.get_content_charset(in_page[1].decode().lower() if in_page else "utf-8")
     try:
         codec = codecs.lookup(_MEANT.get(label, label)).name
     except LookupError:
         codec = "utf-8"
-    return _bytes_of(part).decode(codec, "replace")
+    return content.decode(codec, "replace")
