@@ -130,7 +130,7 @@ def address(*parts: str) -> str:
 
 def as_address(typed: str) -> str:
     """People write email:ada@example.org for the identity email:ada%40example.org."""
-    return address(*map(unquote, typed.split(":")))
+    return address(*map(unquote, typed.split(":"))) if ":" in typed else typed
 
 
 @dataclass(frozen=True)

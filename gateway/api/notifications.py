@@ -14,6 +14,7 @@ from agent_core.automation.notifications.service import MAX_TEXT_CHARS, Notifica
 from agent_core.automation.zones import zone_meant
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import Scope
+from agent_core.store.keys import as_address
 from agent_core.kits.automation.notifications import notifications_of
 from agent_core.text import iso_time
 from agent_core.turn.inbound import MAX_KEY_CHARS
@@ -104,7 +105,7 @@ async def _admitted(edge: Edge, request: Request) -> tuple[str, str]:
     """The caller, and the principal that it acts on."""
     caller = await edge.gate.identify(token_digest(bearer_token(request)))
     own = caller.principal.name
-    whose = request.query_params.get("principal") or own
+    whose = as_address(request.query_params.get("principal", "")) or own
     if (scope := Scope.CHAT if whose == own else Scope.ADMIN) not in caller.scopes:
         raise MissingScope(f"This token lacks the scope `{scope}`.")
     validate(Whose, dict(request.query_params))
