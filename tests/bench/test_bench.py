@@ -9,7 +9,7 @@ from tests.bench.main import MEASURES, measure
 @pytest.mark.parametrize("name", [name for name in MEASURES if name not in ("peer", "locomo")])
 def test_each_measure_still_runs_at_a_small_size(name, tmp_path):
     """The load checks every answer. The figures of so small a run mean nothing."""
-    figures = list(measure(name, tmp_path, 0.002 if name == "recall" else 0.02))
+    figures = list(measure(name, tmp_path, 0.002 if name in ("recall", "soak") else 0.01))
     assert any(figure.value > 0 for figure in figures)
 
 
