@@ -14,8 +14,8 @@ from agent_core.automation.notifications.service import MAX_TEXT_CHARS, Notifica
 from agent_core.automation.zones import zone_meant
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import Scope
-from agent_core.store.keys import as_address
 from agent_core.kits.automation.notifications import notifications_of
+from agent_core.store.keys import as_address
 from agent_core.text import iso_time
 from agent_core.turn.inbound import MAX_KEY_CHARS
 from gateway.api.edge import Edge
