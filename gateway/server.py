@@ -17,6 +17,7 @@ from typing import Literal, cast
 import structlog
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from agent_core.errors import SetupError
 from agent_core.runtime import open_runtime
@@ -38,6 +39,15 @@ EXIT_SECS = 2
 # One turn's history alone passes the default of 700, and is freed without the collector.
 YOUNG_OBJECTS = 50_000
 log = structlog.get_logger()
+
+
+class _WebSocket(WebSocketsSansIOProtocol):
+    def shutdown(self) -> None:
+        """uvicorn refuses an unfinished handshake here, and would do so again if the app returned at once."""
+        unfinished = not self.handshake_complete
+        super().shutdown()
+        if unfinished:
+            self.handshake_complete = self.disconnected = True
 
 
 class _Server(uvicorn.Server):
@@ -174,6 +184,7 @@ def _uvicorn_config(edge: Edge, app: ASGIApp) -> uvicorn.Config:
     return uvicorn.Config(
         app,
         http=cast(type[asyncio.Protocol], protocol),
+        ws=_WebSocket,
         lifespan="off",
         log_config=None,
         # Its warnings are about strangers' bad requests, which the metrics count.

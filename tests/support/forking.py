@@ -25,8 +25,9 @@ def begin():
     """Until this is called, as in the benchmark, every start is an ordinary one."""
     global _ambient
     _ambient = dict(os.environ)
+    libraries = ["genai_prices.data", "jinja2.sandbox", "jsonschema", "markdown_it", "yaml", "rich.table"]
     CONTEXT.set_forkserver_preload(
-        [__name__, "gateway.cli.main", "gateway.server", "gateway.mcp.server", "genai_prices.data"]
+        [__name__, "gateway.cli.main", "gateway.server", "gateway.mcp.server", *libraries]
     )
     forkserver.ensure_running()
 

@@ -6,6 +6,7 @@ the socket's.
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -34,6 +35,8 @@ MAX_FRAME_BYTES = 32 * 2**20
 # Unlike 1000 and 1001, it leaves the session open to be resumed.
 KEEP_SESSION = 4000
 SESSION_OVER = (4007, 4009)
+# It takes a very quick acknowledgement for that of the heartbeat before, and warns. `read` judges liveness.
+logging.getLogger("discord.gateway").setLevel(logging.ERROR)
 
 
 class Unreachable(NotSent):
