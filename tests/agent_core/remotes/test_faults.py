@@ -50,12 +50,6 @@ def test_a_call_that_times_out_is_cancelled_at_the_server(door, owner, model):
     assert health(door.replica, "hasty") == {"status": "ok"}
 
 
-def test_only_a_breakdown_pauses_a_tool_for_everyone(door, owner, model):
-    for _ in range(4):
-        results = told(model, owner, *((f"web__{name}", {}) for name in ("hang_up", "refuse", "big")))
-    assert ["is paused" in result for result in results] == [True, False, False]
-
-
 def test_a_server_that_has_lost_its_sessions_gets_the_call_once_in_a_new_one(door, owner, model):
     door.web.sessions.clear()
     door.web.tools.calls.clear()
@@ -183,3 +177,10 @@ def test_an_approved_call_finds_its_tool_on_a_replica_that_has_only_just_started
 def test_the_sdk_is_not_imported_with_the_gateway():
     script = "import sys, gateway.server, gateway.cli.main; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, timeout=60).returncode == 0
+
+
+def test_only_a_breakdown_pauses_a_tool_for_everyone(door, owner, model):
+    """Last, since its failures have the tools listed again, which would race with a test of lost sessions."""
+    for _ in range(4):
+        results = told(model, owner, *((f"web__{name}", {}) for name in ("hang_up", "refuse", "big")))
+    assert ["is paused" in result for result in results] == [True, False, False]
