@@ -5,7 +5,6 @@ A span holds ids, counts and error codes: never a message, an error's words or a
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import version
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
+from agent_core.config.extras import how_to_install
 from agent_core.config.section import BaseUrl, Section
 
 if TYPE_CHECKING:
@@ -30,9 +30,7 @@ class TraceSettings(Section):
     @classmethod
     def _installed(cls, endpoint: BaseUrl) -> BaseUrl:
         if not (find_spec("opentelemetry") and find_spec("opentelemetry.sdk")):
-            raise ValueError(
-                f"Traces need an extra: in the clone, run `{sys.executable} -m pip install -e '.[traces]'`"
-            )
+            raise ValueError(f"Traces need an extra: {how_to_install('traces')}")
         return endpoint
 
 

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from agent_core.config.extras import how_to_install
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.loading import validated
 from agent_core.config.plugins import plugin_classes
@@ -120,5 +120,4 @@ def _hindrances(channel: Configured, earlier: Mapping[str, Configured], public_u
     except ValueError as error:
         yield Fault(f"channels.{channel.name}", f"{error}.")
     for extra in {extra for module, extra in channel.settings.extras().items() if not find_spec(module)}:
-        fix = f"in the clone, run `{sys.executable} -m pip install -e '.[{extra}]'`"
-        yield Fault(f"channels.{channel.name}", f"It needs the extra {extra}: {fix}.")
+        yield Fault(f"channels.{channel.name}", f"It needs the extra {extra}: {how_to_install(extra)}.")

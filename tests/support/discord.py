@@ -27,7 +27,7 @@ class Discord(Platform):
     final_error, final_cause = discord_rules.NO_DIRECT_MESSAGES, "50007"
     throttle, throttle_secs = discord_rules.rate_limited(0.3), 0.3
     limit = 2000
-    dedupes_sends = streams = True
+    dedupes_sends = True
     maker = Typist
 
     def settings(self, name="discord", **more):

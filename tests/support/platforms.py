@@ -84,8 +84,6 @@ class Platform:
     limit = 4096
     # Whether a send that is repeated shows only once.
     dedupes_sends = False
-    # Whether a reply streams into one message.
-    streams = False
     redelivery_days = 1
 
     def __init__(self, server):
@@ -114,7 +112,6 @@ class Telegram(Platform):
     server_type = TelegramServer
     name, send, typing = "telegram", "sendMessage", "sendChatAction"
     signature_header = "X-Telegram-Bot-Api-Secret-Token"
-    streams = True
     final_error, final_cause = telegram_rules.BLOCKED, "blocked by the user"
     throttle, throttle_secs = telegram_rules.too_many_requests(1), 1
 

@@ -16,7 +16,6 @@ class Slack(Platform):
     name, send, typing = "slack", "chat.postMessage", "reactions.add"
     signature_header = "X-Slack-Signature"
     limit = 4000
-    streams = True
     final_error, final_cause = slack_rules.error("is_archived"), "is_archived"
     throttle, throttle_secs = slack_rules.rate_limited(1), 1
 

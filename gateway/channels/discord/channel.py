@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from functools import cached_property
@@ -10,6 +9,7 @@ from functools import cached_property
 import aiohttp
 
 from agent_core.chats.addresses import ChatAddress
+from agent_core.config.extras import how_to_install
 from agent_core.lanes.settings import DAY_SECS
 from agent_core.tasks import Tasks, import_apart
 from agent_core.text import Json
@@ -28,8 +28,8 @@ from gateway.channels.events import Attachment, Event
 from gateway.channels.protocol import CHECK_SECS, Channel, Outgoing
 
 NO_EXTRA = (
-    "Slash commands work, but messages and mentions need the extra discord: in the clone, run "
-    f"`{sys.executable} -m pip install -e '.[discord]'` and restart. Or set gateway = false."
+    "Slash commands work, but messages and mentions need the extra discord: "
+    f"{how_to_install('discord')} and restart. Or set gateway = false."
 )
 
 

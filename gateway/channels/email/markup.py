@@ -3,21 +3,12 @@
 import html
 import re
 
-from gateway.channels.markup.dialect import Dialect
+from gateway.channels.markup.tags import Html
 
 
-class MailHtml(Dialect):
+class MailHtml(Html):
     def escape(self, text: str) -> str:
         return html.escape(text)
-
-    def bold(self, inner: str) -> str:
-        return f"<b>{inner}</b>"
-
-    def italic(self, inner: str) -> str:
-        return f"<i>{inner}</i>"
-
-    def strike(self, inner: str) -> str:
-        return f"<s>{inner}</s>"
 
     def code(self, text: str) -> str:
         return f"<code>{html.escape(text)}</code>"

@@ -3,7 +3,7 @@
 import html
 import re
 
-from gateway.channels.markup.dialect import Dialect
+from gateway.channels.markup.tags import Html
 
 # After a letter, as in an e-mail address, @ mentions nobody. What follows it is no guide: the name may be in
 # the next span, or behind a character that Telegram strips.
@@ -11,7 +11,7 @@ _MENTION = re.compile(r"(?<![A-Za-z0-9_\xc0-\xd6\xd8-\xf6\xf8-\u024f])@(?![ \n])
 _URL = re.compile(r"(https?://[^\s/]+/\S*)")
 
 
-class TelegramHtml(Dialect):
+class TelegramHtml(Html):
     def defuse(self, text: str) -> str:
         # An invisible joiner would break a URL, which has its own way to spell @.
         parts = enumerate(_URL.split(text))
@@ -19,15 +19,6 @@ class TelegramHtml(Dialect):
 
     def escape(self, text: str) -> str:
         return html.escape(self.defuse(text), quote=False)
-
-    def bold(self, inner: str) -> str:
-        return f"<b>{inner}</b>"
-
-    def italic(self, inner: str) -> str:
-        return f"<i>{inner}</i>"
-
-    def strike(self, inner: str) -> str:
-        return f"<s>{inner}</s>"
 
     def code(self, text: str) -> str:
         return f"<code>{html.escape(text, quote=False)}</code>"
