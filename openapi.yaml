@@ -4321,6 +4321,140 @@ paths:
               required: true
               schema:
                 type: integer
+  /v1/admin/dead-letters/{job_id}/retry:
+    post:
+      operationId: admin_retry_dead_letter
+      summary: Queue a dead letter again, with its journal.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: job_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No dead letter has that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/dead-letters/{job_id}:
+    delete:
+      operationId: admin_drop_dead_letter
+      summary: Take a dead letter off the list.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: job_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No dead letter has that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
 components:
   schemas:
     Accepted:
@@ -4695,6 +4829,15 @@ components:
       - id
       - deleted
       title: Deleted
+      type: object
+    Done:
+      properties:
+        done:
+          const: true
+          default: true
+          title: Done
+          type: boolean
+      title: Done
       type: object
     Error:
       properties:

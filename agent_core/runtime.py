@@ -44,6 +44,7 @@ from agent_core.resources.registry import Resources
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
 from agent_core.skills import direct
+from agent_core.skills.admin_log import AdminLog
 from agent_core.skills.plugins import plugin_hooks
 from agent_core.skills.toolbox import Toolbox
 from agent_core.skills.watchers import Watchers
@@ -91,6 +92,7 @@ class Runtime:
     resources: Resources
     settings: CoreSettings
     authority: Authority
+    admin_log: AdminLog
 
 
 @asynccontextmanager
@@ -213,6 +215,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 resources,
                 settings,
                 authority,
+                AdminLog(toolbox.audit, services.redact),
             )
         finally:
             await worker.drain(grace_secs=0)

@@ -22,6 +22,7 @@ SECURITY: dict[str, list[Json]] = {
     "none": [],
     "optional": [{}, {"metricsToken": []}],
     "required": [{"token": []}],
+    "admin": [{"token": ["admin"]}],
 }
 
 

@@ -54,7 +54,7 @@ class Operation:
     endpoint: Callable[[Edge, Request], Awaitable[Response]]
     summary: str
     answers: Mapping[int, Answer]
-    token: Literal["none", "optional", "required"] = "none"
+    token: Literal["none", "optional", "required", "admin"] = "none"
     parameters: Sequence[Parameter] = ()
     body: type[BaseModel] | None = None
     body_type: str = "application/json"

@@ -1,7 +1,6 @@
 """The HTTP operations, and their routes."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -21,6 +20,7 @@ from gateway.api import (
     webhook,
     workflows,
 )
+from gateway.api.admin import operations as admin
 from gateway.api.edge import Edge
 from gateway.api.oauth import consent, discovery, tokens
 from gateway.api.openai import completions, models
@@ -45,13 +45,15 @@ OPERATIONS = [
     *discovery.OPERATIONS,
     *consent.OPERATIONS,
     *tokens.OPERATIONS,
+    *admin.OPERATIONS,
 ]
 
 
 def build_routes(edge: Edge, operations: Sequence[Operation]) -> list[Route]:
-    return [
-        _route(edge, path, list(same)) for path, same in groupby(operations, lambda operation: operation.path)
-    ]
+    by_path: dict[str, list[Operation]] = {}
+    for operation in operations:
+        by_path.setdefault(operation.path, []).append(operation)
+    return [_route(edge, path, same) for path, same in by_path.items()]
 
 
 def _route(edge: Edge, path: str, operations: Sequence[Operation]) -> Route:

@@ -18,6 +18,7 @@ def test_schemathesis_finds_no_fault(deploy, tmp_path):
     user = site.user(site.start())
     command = [LANEWAY.with_name("schemathesis"), "--config-file", ROOT / "tests/schemathesis.toml", "run"]
     options = ["--url", user.replica.url, "--header", f"Authorization: Bearer {user.token}"]
+    options += ["--exclude-path-regex", "^/v1/admin/"]
     hooks = clean_environment(SCHEMATHESIS_HOOKS=str(ROOT / "tests/support/schemathesis_hooks.py"))
     ended = subprocess.run(
         [*command, ROOT / "openapi.yaml", *options], cwd=tmp_path, env=hooks, capture_output=True, text=True

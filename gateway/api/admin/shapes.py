@@ -1,0 +1,21 @@
+"""What the admin API's requests and answers are made of."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Shape(BaseModel):
+    """An answer. `model_validate` also reads it from one of the core's objects."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Asked(BaseModel):
+    """A query or a body."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Done(Shape):
+    done: Literal[True] = True
