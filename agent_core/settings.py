@@ -34,36 +34,50 @@ from agent_core.workspace.settings import WorkspaceSettings
 
 
 class CoreSettings(Section):
-    redis: RedisSettings = RedisSettings()
-    lanes: LaneSettings = LaneSettings()
-    providers: dict[str, ProviderSettings] = Field(default_factory=dict)
-    agent: AgentSettings = AgentSettings()
-    agents: dict[str, AgentProfile] = Field(default_factory=dict)
-    budget: BudgetSettings = BudgetSettings()
-    routing: RoutingSettings = RoutingSettings()
-    spawning: SpawnSettings = SpawnSettings()
-    automation: AutomationSettings = AutomationSettings()
-    goals: GoalSettings = GoalSettings()
-    notifications: NotificationSettings = NotificationSettings()
-    pulse: PulseSettings = PulseSettings()
-    reflection: ReflectionSettings = ReflectionSettings()
-    schedules: ScheduleSettings = ScheduleSettings()
-    workflows: WorkflowSettings = WorkflowSettings()
-    sessions: SessionSettings = SessionSettings()
-    autonomy: AutonomySettings = AutonomySettings()
-    roles: RolesSettings = RolesSettings()
-    skills: SkillSettings = SkillSettings()
-    audit: AuditSettings = AuditSettings()
-    workspace: WorkspaceSettings = WorkspaceSettings()
-    sandbox: SandboxSettings = SandboxSettings()
-    egress: EgressSettings = EgressSettings()
-    web: WebSettings = WebSettings()
-    mcp: McpSettings = McpSettings()
-    memory: MemorySettings = MemorySettings()
-    media: MediaSettings = MediaSettings()
-    transcription: TranscriptionSettings = TranscriptionSettings()
-    log: LogSettings = LogSettings()
-    traces: TraceSettings = TraceSettings()
+    redis: RedisSettings = Field(RedisSettings(), description="The store that all replicas share.")
+    lanes: LaneSettings = Field(LaneSettings(), description="Queues, leases and deadlines of turns.")
+    providers: dict[str, ProviderSettings] = Field(
+        default_factory=dict, description="Models, by a name of your choice."
+    )
+    agent: AgentSettings = Field(AgentSettings(), description="What every turn starts from.")
+    agents: dict[str, AgentProfile] = Field(
+        default_factory=dict, description="Agents, by name, each with its own persona, model and skills."
+    )
+    budget: BudgetSettings = Field(BudgetSettings(), description="Caps on spending.")
+    routing: RoutingSettings = Field(RoutingSettings(), description="Which agent gets a message.")
+    spawning: SpawnSettings = Field(SpawnSettings(), description="Sub-agents.")
+    automation: AutomationSettings = Field(
+        AutomationSettings(), description="What all background work shares."
+    )
+    goals: GoalSettings = Field(
+        GoalSettings(), description="Goals, which the agent works on in the background."
+    )
+    notifications: NotificationSettings = Field(
+        NotificationSettings(), description="Messages that nobody asked for in a turn."
+    )
+    pulse: PulseSettings = Field(PulseSettings(), description="The agent's periodic look at its checklist.")
+    reflection: ReflectionSettings = Field(
+        ReflectionSettings(), description="Notes drawn from past sessions."
+    )
+    schedules: ScheduleSettings = Field(ScheduleSettings(), description="Reminders and recurring work.")
+    workflows: WorkflowSettings = Field(WorkflowSettings(), description="Runs of workflows.")
+    sessions: SessionSettings = Field(SessionSettings(), description="The history of conversations.")
+    autonomy: AutonomySettings = Field(AutonomySettings(), description="What skills may do without asking.")
+    roles: RolesSettings = Field(RolesSettings(), description="What each role may use.")
+    skills: SkillSettings = Field(SkillSettings(), description="Limits on skill calls.")
+    audit: AuditSettings = Field(AuditSettings(), description="The record of skill calls.")
+    workspace: WorkspaceSettings = Field(WorkspaceSettings(), description="The folders of the file skills.")
+    sandbox: SandboxSettings = Field(
+        SandboxSettings(), description="Where `shell` and `code_run` run programs."
+    )
+    egress: EgressSettings = Field(EgressSettings(), description="What the web skills may reach.")
+    web: WebSettings = Field(WebSettings(), description="Search and the browser.")
+    mcp: McpSettings = Field(McpSettings(), description="Other MCP servers.")
+    memory: MemorySettings = Field(MemorySettings(), description="Notes, knowledge and recall.")
+    media: MediaSettings = Field(MediaSettings(), description="Photos and documents that people send.")
+    transcription: TranscriptionSettings = Field(TranscriptionSettings(), description="Voice notes.")
+    log: LogSettings = Field(LogSettings(), description="The log.")
+    traces: TraceSettings = Field(TraceSettings(), description="OpenTelemetry traces.")
 
     def choose_provider(self) -> ChosenProvider | None:
         """The first that a turn asks, unless its agent or conversation has another."""

@@ -25,24 +25,80 @@ BROWSER_SCHEMES = ("about", "blob", "data", "file", "filesystem", "http", "https
 
 
 class GatewaySettings(Section):
-    host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(8420, ge=0, le=65535)
-    allow_public_bind: bool = False
-    public_url: HttpUrl | None = None
-    allowed_hosts: Words = Field(default_factory=list)
-    trusted_proxies: Words = Field(default_factory=list)
-    webhook_secret: HeaderSecret | None = None
-    metrics_token: HeaderSecret | None = None
-    metrics_public: bool = False
-    pair_rate_limit_per_minute: int = Field(10, ge=0, le=MAX_RATE)
-    unauthorized_rate_limit_per_minute: int = Field(60, ge=0, le=MAX_RATE)
-    webhook_rate_limit_per_minute: int = Field(60, ge=0, le=MAX_RATE)
-    idempotency_ttl_secs: int = Field(86_400, ge=1, le=MAX_RETENTION_SECS)
-    request_timeout_secs: float = Field(30, gt=0, le=3600)
-    webhook_wait_secs: float = Field(30, gt=0, le=3600)
-    drain_delay_secs: float = Field(0, ge=0, le=3600)
-    max_open_calls: int = Field(20_000, ge=1)
-    max_open_calls_per_principal: int = Field(10_000, ge=1)
+    host: str = Field(
+        "127.0.0.1",
+        min_length=1,
+        description="The address to listen on. Any but a loopback address needs `allow_public_bind`.",
+    )
+    port: int = Field(8420, ge=0, le=65535, description="The port to listen on; 0 takes a free one.")
+    allow_public_bind: bool = Field(
+        False, description="Allows a `host` that is not loopback, as `--allow-public-bind` does."
+    )
+    public_url: HttpUrl | None = Field(
+        None,
+        description="The address that callers use. Its host and origin are allowed, Telegram's webhook is "
+        "set to it, and OAuth tokens are bound to it.",
+    )
+    allowed_hosts: Words = Field(
+        default_factory=list,
+        description="More names for the `Host` header, such as the one that Prometheus uses.",
+    )
+    trusted_proxies: Words = Field(
+        default_factory=list, description="Addresses or networks whose `X-Forwarded-For` counts."
+    )
+    webhook_secret: HeaderSecret | None = Field(
+        None, description="If set, `POST /webhook` needs it in `X-Webhook-Secret` as well as a token."
+    )
+    metrics_token: HeaderSecret | None = Field(
+        None, description="A bearer token for `/metrics` and the details of `/health`."
+    )
+    metrics_public: bool = Field(
+        False, description="Opens `/metrics` and the details of `/health` to anyone."
+    )
+    pair_rate_limit_per_minute: int = Field(
+        10,
+        ge=0,
+        le=MAX_RATE,
+        description="Codes tried at `/pair` and the consent page, for each address and replica; 0 is off.",
+    )
+    unauthorized_rate_limit_per_minute: int = Field(
+        60,
+        ge=0,
+        le=MAX_RATE,
+        description="Requests without a valid token, for each address and replica; 0 is off.",
+    )
+    webhook_rate_limit_per_minute: int = Field(
+        60,
+        ge=0,
+        le=MAX_RATE,
+        description="Messages for each principal, sliding, over all replicas and transports; 0 is off.",
+    )
+    idempotency_ttl_secs: int = Field(
+        86_400, ge=1, le=MAX_RETENTION_SECS, description="How long an idempotency key holds."
+    )
+    request_timeout_secs: float = Field(
+        30,
+        gt=0,
+        le=3600,
+        description="For a request's headers and body to arrive and, on Linux, for a client to read any of "
+        "what it is sent.",
+    )
+    webhook_wait_secs: float = Field(
+        30, gt=0, le=3600, description="How long `/webhook` waits before it answers 202."
+    )
+    drain_delay_secs: float = Field(
+        0,
+        ge=0,
+        le=3600,
+        description="The least time for which a stopping replica goes on accepting messages. Set it above "
+        "your balancer's time to notice.",
+    )
+    max_open_calls: int = Field(
+        20_000, ge=1, description="Sockets, streams, MCP calls and waiting requests that one replica holds."
+    )
+    max_open_calls_per_principal: int = Field(
+        10_000, ge=1, description="How many of a replica's open calls one principal may have."
+    )
 
     @field_validator("trusted_proxies")
     @classmethod
@@ -62,13 +118,25 @@ class GatewaySettings(Section):
 
 
 class OAuthSettings(Section):
-    enabled: bool = True
-    access_token_secs: int = Field(3600, ge=60, le=86_400)
-    idle_days: int = Field(30, ge=1, le=3650)
-    refresh_grace_secs: int = Field(0, ge=0, le=60)
-    app_schemes: Words = Field(default_factory=list)
+    enabled: bool = Field(
+        True,
+        description="Lets MCP clients sign in. With `false` the OAuth routes answer 404, and their tokens "
+        "are refused.",
+    )
+    access_token_secs: int = Field(3600, ge=60, le=86_400, description="How long an access token lasts.")
+    idle_days: int = Field(30, ge=1, le=3650, description="A grant that is not refreshed for this long ends.")
+    refresh_grace_secs: int = Field(
+        0, ge=0, le=60, description="How long a refresh may be repeated without ending the grant."
+    )
+    app_schemes: Words = Field(
+        default_factory=list, description='More schemes for redirect URIs, such as `"myeditor"`.'
+    )
     # Not egress.allow_private: what is opened to the model is not thereby opened to strangers.
-    allow_private: HostPatterns = Field(default_factory=list)
+    allow_private: HostPatterns = Field(
+        default_factory=list,
+        description="Private hosts that may hold clients' metadata documents, written as in "
+        "`egress.allow_private`. Any stranger can have Laneway send them a GET.",
+    )
 
     @field_validator("app_schemes")
     @classmethod
@@ -87,11 +155,15 @@ class _Source:
 
 
 class Settings(CoreSettings):
-    gateway: GatewaySettings = GatewaySettings()
-    oauth: OAuthSettings = OAuthSettings()
+    gateway: GatewaySettings = Field(GatewaySettings(), description="The HTTP server and its limits.")
+    oauth: OAuthSettings = Field(OAuthSettings(), description="Sign-in for MCP clients.")
     # Each is checked by its kind, which a plugin may define: see channels/configured.py.
-    channels: dict[str, Json] = Field(default_factory=dict, repr=False)
-    hooks: dict[str, HookSettings] = Field(default_factory=dict)
+    channels: dict[str, Json] = Field(
+        default_factory=dict, repr=False, description="Chat platforms, by name."
+    )
+    hooks: dict[str, HookSettings] = Field(
+        default_factory=dict, description="Signed webhooks, by name, served at `/hooks/NAME`."
+    )
 
     _source: _Source = PrivateAttr(default_factory=_Source)
 

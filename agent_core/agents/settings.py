@@ -27,13 +27,34 @@ OneOrMore = Annotated[list[NumberOrText], BeforeValidator(_one_or_more)]
 
 
 class AgentProfile(Section):
-    description: str = Field("", max_length=1000)
-    persona: str = ""
-    model: str | None = None
-    tier: Tier | None = None
-    skills: Words | None = None
-    sandbox: SandboxSettings | None = None
-    pool: PoolName = DEFAULT_POOL
+    description: str = Field(
+        "",
+        max_length=1000,
+        description="What it is for. The router, and an agent that calls on others, choose by it.",
+    )
+    persona: str = Field(
+        "",
+        description="Added to the system prompt, after the shared documents. Without it, the description "
+        "is used.",
+    )
+    model: str | None = Field(
+        None,
+        description="The NAME of a `[providers.NAME]`. Unset, the default model. A conversation's `/model` "
+        "outranks it.",
+    )
+    tier: Tier | None = Field(None, description="The tier of models that it uses, in place of `model`.")
+    skills: Words | None = Field(
+        None,
+        description="The only skills that it gets, of those that the person may use. Unset, all of those. "
+        "`SERVER__*` is a remote server's tools.",
+    )
+    sandbox: SandboxSettings | None = Field(
+        None,
+        description="A table with the keys of `[sandbox]`, which supplies those left out. It is enabled "
+        "unless it says otherwise. An `image` with no `kind` means Docker, unless `[sandbox]` "
+        "has a kind that runs images.",
+    )
+    pool: PoolName = Field(DEFAULT_POOL, description="The worker pool that runs its turns.")
 
     @model_validator(mode="after")
     def _one_choice_of_model(self) -> Self:
@@ -51,10 +72,19 @@ class AgentProfile(Section):
 
 
 class Rule(Section):
-    agent: str
-    pattern: Annotated[str, StringConstraints(strip_whitespace=False)] | None = None
-    channel: OneOrMore = Field(default_factory=list)
-    sender: OneOrMore = Field(default_factory=list)
+    agent: str = Field(description="The agent that gets the messages that match.")
+    pattern: Annotated[str, StringConstraints(strip_whitespace=False)] | None = Field(
+        None,
+        description="A regular expression to find in the message, in any case. Write it in single quotes.",
+    )
+    channel: OneOrMore = Field(
+        default_factory=list,
+        description="Names of channels, or `hook` or `api`, one of which the message must come by.",
+    )
+    sender: OneOrMore = Field(
+        default_factory=list,
+        description="Principals, chat ids, phone numbers or hooks, one of which must be the sender.",
+    )
 
     @field_validator("pattern")
     @classmethod
@@ -75,9 +105,17 @@ class Rule(Section):
 
 
 class RoutingSettings(Section):
-    mode: Literal["disabled", "rules", "ai", "hybrid"] = "rules"
-    default: str = DEFAULT_AGENT
-    rules: Annotated[list[Rule], BeforeValidator(as_list)] = Field(default_factory=list)
+    mode: Literal["disabled", "rules", "ai", "hybrid"] = Field(
+        "rules",
+        description="How a message finds its agent: by `rules`, by asking a model (`ai`), by rules and "
+        "then a model (`hybrid`), or not at all (`disabled`).",
+    )
+    default: str = Field(DEFAULT_AGENT, description="The agent for messages that nothing routes elsewhere.")
+    rules: Annotated[list[Rule], BeforeValidator(as_list)] = Field(
+        default_factory=list,
+        description="Tried in order. Each names an `agent` and has at least one condition; all of its "
+        "conditions must hold.",
+    )
 
     def faults_of_channels(self, configured: Iterable[str]) -> Iterator[Fault]:
         known = [*configured, BY_HOOK, BY_TOKEN]

@@ -1,4 +1,4 @@
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from agent_core.automation.zones import zone_named
 from agent_core.config.section import Section
@@ -6,7 +6,7 @@ from agent_core.errors import InvalidInput
 
 
 class AutomationSettings(Section):
-    timezone: str = "UTC"
+    timezone: str = Field("UTC", description="The time zone of people who have not chosen one.")
 
     @field_validator("timezone")
     @classmethod

@@ -22,7 +22,23 @@ HostPatterns = Annotated[Words, AfterValidator(_are_hosts)]
 
 
 class EgressSettings(Section):
-    allow_private: HostPatterns = Field(default_factory=list)
-    timeout_secs: float = Field(20, gt=0, le=600)
-    max_redirects: int = Field(5, ge=0, le=20)
-    max_response_bytes: int = Field(5_000_000, ge=1000, le=100_000_000)
+    allow_private: HostPatterns = Field(
+        default_factory=list,
+        description="Private names, addresses and networks that the web skills may reach, each with or "
+        "without a port.",
+    )
+    timeout_secs: float = Field(
+        20, gt=0, le=600, description="The deadline of a request, with its redirects and its whole answer."
+    )
+    max_redirects: int = Field(
+        5,
+        ge=0,
+        le=20,
+        description="Redirects that are followed. In the browser, Chromium's own limit holds instead.",
+    )
+    max_response_bytes: int = Field(
+        5_000_000,
+        ge=1000,
+        le=100_000_000,
+        description="The largest answer, counted after decompression as it arrives.",
+    )

@@ -43,28 +43,59 @@ Argument = Annotated[str, StringConstraints(strip_whitespace=False)]
 
 
 class ServerSettings(Section):
-    command: Annotated[str, Field(min_length=1), AfterValidator(pasted.plain_text)] | None = None
-    args: Annotated[list[Argument], BeforeValidator(pasted.arguments)] = Field(default_factory=list)
-    env: dict[str, SecretStr] = Field(default_factory=dict)
-    cwd: Annotated[str, AfterValidator(pasted.plain_text)] | None = None
+    command: Annotated[str, Field(min_length=1), AfterValidator(pasted.plain_text)] | None = Field(
+        None, description="A program on PATH, or its path. No shell reads it."
+    )
+    args: Annotated[list[Argument], BeforeValidator(pasted.arguments)] = Field(
+        default_factory=list, description="The program's arguments."
+    )
+    env: dict[str, SecretStr] = Field(
+        default_factory=dict, description="The program's environment variables."
+    )
+    cwd: Annotated[str, AfterValidator(pasted.plain_text)] | None = Field(
+        None, description="The full path of the program's folder. Unset, an empty temporary one."
+    )
 
-    url: Annotated[SecretStr, AfterValidator(_is_address)] | None = None
-    headers: dict[str, HeaderSecret] = Field(default_factory=dict)
-    bearer_token: HeaderSecret | None = None
-    oauth_client_id: NumberOrText | None = None
-    oauth_client_secret: HeaderSecret | None = None
-    oauth_scopes: Words = Field(default_factory=list)
+    url: Annotated[SecretStr, AfterValidator(_is_address)] | None = Field(
+        None, description="The endpoint, in place of `command`. It may be a private address."
+    )
+    headers: dict[str, HeaderSecret] = Field(
+        default_factory=dict, description="More headers to send to `url`."
+    )
+    bearer_token: HeaderSecret | None = Field(None, description="Sent as `Authorization: Bearer`.")
+    oauth_client_id: NumberOrText | None = Field(
+        None, description="The OAuth client's id, for a server where clients cannot register themselves."
+    )
+    oauth_client_secret: HeaderSecret | None = Field(
+        None, description="The OAuth client's secret, if it has one."
+    )
+    oauth_scopes: Words = Field(
+        default_factory=list, description="The scopes to ask for, in place of those that the server names."
+    )
 
     # It follows from the above. Other clients' snippets have it, and one that is not spoken must be told.
-    type: Annotated[Literal["stdio", "http"], BeforeValidator(pasted.transport)] | None = None
-    enabled: bool = True
-    tools: Words = Field(default_factory=lambda: ["*"])
-    effect: Effect = "external"
-    effects: dict[str, Effect] = Field(default_factory=dict)
-    serve: bool = False
-    timeout_secs: float = Field(60, gt=0, le=3600)
-    connect_timeout_secs: float = Field(60, gt=0, le=600)
-    max_reply_bytes: int = Field(4_000_000, ge=10_000, le=32_000_000)
+    type: Annotated[Literal["stdio", "http"], BeforeValidator(pasted.transport)] | None = Field(
+        None, description="It is only checked against `command` or `url`, and can be left out."
+    )
+    enabled: bool = Field(True, description="With `false`, nothing is started or contacted.")
+    tools: Words = Field(
+        default_factory=lambda: ["*"],
+        description="The allow-list: tools' names, without the server's, in which `*` is any text.",
+    )
+    effect: Effect = Field("external", description="The tools' effect. A server's own hints are ignored.")
+    effects: dict[str, Effect] = Field(
+        default_factory=dict,
+        description="Exceptions to `effect`, by name or pattern. A name outranks a pattern, and a longer "
+        "pattern a shorter.",
+    )
+    serve: bool = Field(False, description="Also offer the tools on `/mcp`.")
+    timeout_secs: float = Field(60, gt=0, le=3600, description="The deadline of one call.")
+    connect_timeout_secs: float = Field(
+        60, gt=0, le=600, description="The time to start, greet and list the tools."
+    )
+    max_reply_bytes: int = Field(
+        4_000_000, ge=10_000, le=32_000_000, description="The largest reply, and the largest list of tools."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -134,7 +165,9 @@ def _matches(pattern: str, names: tuple[str, ...]) -> bool:
 
 
 class McpSettings(Section):
-    servers: dict[str, ServerSettings] = Field(default_factory=dict)
+    servers: dict[str, ServerSettings] = Field(
+        default_factory=dict, description="MCP servers, by name, whose tools become skills."
+    )
 
     @field_validator("servers")
     @classmethod

@@ -23,8 +23,15 @@ NO_SUMMARY = "I have no summary of {turns} of those turns."
 
 
 class SessionSettings(Section):
-    max_history_turns: int = Field(100, ge=2)
-    retention_days: int = Field(90, ge=0, le=3650)
+    max_history_turns: int = Field(
+        100,
+        ge=2,
+        description="Past this many turns, or 400,000 characters, the middle of a conversation is "
+        "summarised.",
+    )
+    retention_days: int = Field(
+        90, ge=0, le=3650, description="A session is deleted this long after its last turn; 0 keeps it."
+    )
 
 
 class History:

@@ -25,9 +25,20 @@ class _BadAddress(ValueError):
 
 
 class RedisSettings(Section):
-    url: SecretStr | None = None
-    embedded: bool = True
-    wait_for_replicas: int = Field(0, ge=0, le=100)
+    url: SecretStr | None = Field(
+        None,
+        description="A `redis://`, `rediss://`, `unix://`, `redis+sentinel://` or `redis+cluster://` "
+        "address. Unset, Laneway runs its own Redis.",
+    )
+    embedded: bool = Field(
+        True, description="With `false`, as in the container image, a missing `redis.url` is an error."
+    )
+    wait_for_replicas: int = Field(
+        0,
+        ge=0,
+        le=100,
+        description="How many of Redis's replicas must hold a message before it is acknowledged.",
+    )
 
     @field_validator("embedded", "wait_for_replicas")
     @classmethod

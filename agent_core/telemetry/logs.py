@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Literal
 
 import structlog
+from pydantic import Field
 from structlog.typing import Processor
 
 from agent_core.config.section import Section
@@ -21,8 +22,12 @@ GATHER_SECS = 0.02
 
 
 class LogSettings(Section):
-    level: Literal["debug", "info", "warning", "error"] = "info"
-    format: Literal["auto", "json", "text"] = "auto"
+    level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least severe lines that are written. `debug` adds refusals."
+    )
+    format: Literal["auto", "json", "text"] = Field(
+        "auto", description="`auto` is `text` on a terminal and `json` elsewhere."
+    )
 
 
 class _Sink:

@@ -23,8 +23,10 @@ _exporting: Exporting | None = None
 
 
 class TraceSettings(Section):
-    endpoint: BaseUrl | None = None
-    sample_ratio: float = Field(1, ge=0, le=1)
+    endpoint: BaseUrl | None = Field(
+        None, description="An OTLP/HTTP collector, such as `http://localhost:4318`. It turns traces on."
+    )
+    sample_ratio: float = Field(1, ge=0, le=1, description="The share of traces that are sent.")
 
     @field_validator("endpoint")
     @classmethod

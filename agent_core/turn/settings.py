@@ -10,9 +10,26 @@ SYSTEM_PROMPT = (
 
 
 class AgentSettings(Section):
-    provider: str | None = None
-    fallback: Words = Field(default_factory=list)
-    system_prompt: str = Field(SYSTEM_PROMPT, min_length=1)
-    max_tool_iterations: int = Field(20, ge=1, le=1000)
-    max_repeats: int = Field(3, ge=0, le=1000)
-    max_failures: int = Field(5, ge=0, le=1000)
+    provider: str | None = Field(None, description="The provider or tier that a turn asks first.")
+    fallback: Words = Field(default_factory=list, description="Providers or tiers to ask next, in order.")
+    system_prompt: str = Field(
+        SYSTEM_PROMPT, min_length=1, description="The system prompt. Persona documents are added to it."
+    )
+    max_tool_iterations: int = Field(
+        20,
+        ge=1,
+        le=1000,
+        description="Model steps with skills in one turn. One more step, with none, must then answer.",
+    )
+    max_repeats: int = Field(
+        3,
+        ge=0,
+        le=1000,
+        description="Same results of the same call before it is blocked for the turn; 0 is off.",
+    )
+    max_failures: int = Field(
+        5,
+        ge=0,
+        le=1000,
+        description="Failures of one skill in a row before it is blocked for the turn; 0 is off.",
+    )

@@ -21,14 +21,34 @@ def bare_id(channel: str, typed: str) -> str:
 
 
 class ChannelSettings(Section):
-    kind: str | None = None
-    owners: Ids = Field(default_factory=list)
-    allow_from: Ids = Field(default_factory=list)
-    pairing: bool = True
-    queue_mode: QueueMode = QueueMode.FOLLOWUP
-    sends_per_second: float = Field(25, gt=0, le=10_000)
-    max_replies_per_day: int = Field(0, ge=0, le=100_000)
-    delivery_ttl_secs: int = Field(6 * 3600, ge=1, le=MAX_RETENTION_SECS)
+    kind: str | None = Field(None, description="The platform, if it is not the name.")
+    owners: Ids = Field(default_factory=list, description="Ids of people with the role `owner`.")
+    allow_from: Ids = Field(
+        default_factory=list,
+        description='Ids of members. A group\'s id admits everyone within that group, and `"*"` anyone.',
+    )
+    pairing: bool = Field(
+        True, description="Whether a stranger is offered a code. If not, strangers get no reply."
+    )
+    queue_mode: QueueMode = Field(
+        QueueMode.FOLLOWUP, description="What becomes of a message that arrives during a turn."
+    )
+    sends_per_second: float = Field(
+        25, gt=0, le=10_000, description="Messages sent by the whole channel, over all replicas."
+    )
+    max_replies_per_day: int = Field(
+        0,
+        ge=0,
+        le=100_000,
+        description="Messages from one sender that are answered in any 24 hours; 0 is no limit. The rest "
+        "are refused, and the sender is told once a day.",
+    )
+    delivery_ttl_secs: int = Field(
+        6 * 3600,
+        ge=1,
+        le=MAX_RETENTION_SECS,
+        description="A reply still unsent after this long becomes a dead letter.",
+    )
 
     @classmethod
     def normal_id(cls, typed: str) -> str:

@@ -19,18 +19,55 @@ ONLY_FOR_SCHEME = {"header": "hmac-sha256", "replay_window_secs": "standard", "e
 
 
 class HookSettings(Section):
-    scheme: Literal["standard", "github", "hmac-sha256"]
-    secret: list[SecretStr]
-    header: str = "X-Signature-256"
-    endpoint_id: str | None = None
-    replay_window_secs: int = Field(300, ge=1, le=DAY_SECS)
-    dedupe_secs: int = Field(7 * DAY_SECS, ge=1, le=MAX_RETENTION_SECS)
-    prompt: str | None = None
-    workflow: WorkflowName | None = None
-    input: Json | None = None
-    filter: str | None = None
-    deliver_to: str | None = None
-    skills: Words = Field(default_factory=list)
+    scheme: Literal["standard", "github", "hmac-sha256"] = Field(
+        description="How the sender signs. `standard` is Standard Webhooks."
+    )
+    secret: list[SecretStr] = Field(
+        description="What the sender signs with. To rotate, list the new one beside the old, up to four."
+    )
+    header: str = Field(
+        "X-Signature-256", description="For `hmac-sha256`: the header that holds the signature."
+    )
+    endpoint_id: str | None = Field(
+        None,
+        description="For `standard` with `v2a` signatures: the id that the sender gives with its public key.",
+    )
+    replay_window_secs: int = Field(
+        300,
+        ge=1,
+        le=DAY_SECS,
+        description="For `standard`: how far the signed time may be from the clock, either way.",
+    )
+    dedupe_secs: int = Field(
+        7 * DAY_SECS,
+        ge=1,
+        le=MAX_RETENTION_SECS,
+        description="How long an event is remembered. Keep it above the sender's span of retries.",
+    )
+    prompt: str | None = Field(
+        None,
+        description="A Jinja template. By default the agent is shown the payload and asked what happened.",
+    )
+    workflow: WorkflowName | None = Field(
+        None, description="A workflow to run for each event, in place of a `prompt`."
+    )
+    input: Json | None = Field(
+        None,
+        description="For `workflow`: a table with a Jinja template for each field of its input. By default "
+        "the payload is the input.",
+    )
+    filter: str | None = Field(
+        None, description="A Jinja expression, with no braces. An event is skipped unless it is true."
+    )
+    deliver_to: str | None = Field(
+        None,
+        description="The chat that gets the answer, as `CHANNEL:CHAT`, such as `telegram:1001` or "
+        "`whatsapp:+1 555 010 0001`. A group is `telegram:-100123` or "
+        "`telegram:group:-100123`, and `:7` after it names a topic.",
+    )
+    skills: Words = Field(
+        default_factory=list, description="The only skills that its turns, or its workflow's steps, may use."
+    )
 
     @property
     def rights(self) -> frozenset[str]:

@@ -2,7 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Self
 
-from pydantic import HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from agent_core.config.section import BaseUrl, HeaderSecret, NumberOrText
 from gateway.channels.settings import ChannelSettings
@@ -16,11 +16,19 @@ _PASTED_ID = re.compile(
 
 
 class DiscordSettings(ChannelSettings):
-    bot_token: HeaderSecret
-    application_id: NumberOrText
-    public_key: str | None = None
-    gateway: bool = True
-    api_base: BaseUrl = HttpUrl("https://discord.com/api/v10")
+    bot_token: HeaderSecret = Field(description="The token from the developer portal's Bot page.")
+    application_id: NumberOrText = Field(
+        description="The Application ID, from General Information. An application serves one channel."
+    )
+    public_key: str | None = Field(
+        None, description="The Public Key, from General Information. Without it, `/discord` is not served."
+    )
+    gateway: bool = Field(True, description="Whether to connect to Discord's Gateway.")
+    api_base: BaseUrl = Field(
+        HttpUrl("https://discord.com/api/v10"),
+        description="Discord's API. The Gateway's address is asked for here, and must be on Discord's "
+        "hosts or this one.",
+    )
 
     @classmethod
     def normal_id(cls, typed: str) -> str:

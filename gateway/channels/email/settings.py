@@ -43,24 +43,55 @@ class Server(NamedTuple):
 
 
 class EmailSettings(ChannelSettings):
-    address: str
-    password: SecretStr
-    imap_host: str
-    authserv_id: str
-    username: str | None = None
-    imap_port: int = Field(993, ge=1, le=65535)
-    imap_tls: Tls | None = None
-    smtp_host: str | None = None
-    smtp_port: int = Field(587, ge=1, le=65535)
-    smtp_tls: Tls | None = None
-    smtp_username: str | None = None
-    smtp_password: SecretStr | None = None
-    ca_file: Path | None = None
-    mailbox: str = Field("INBOX", min_length=1)
-    aliases: Words = Field(default_factory=list)
-    poll_secs: float = Field(30, ge=0.05, le=60)
-    max_mail_bytes: int = Field(30 * 2**20, ge=1024, le=64 * 2**20)
-    max_replies_per_day: int = Field(100, ge=0, le=100_000)
+    address: str = Field(description="People write to this address, and replies come from it.")
+    password: SecretStr = Field(description="The mailbox's password; many providers want an app password.")
+    imap_host: str = Field(description="The IMAP server's host.")
+    authserv_id: str = Field(
+        description="The server whose Authentication-Results header on a sender counts. It may start with "
+        "`*.`."
+    )
+    username: str | None = Field(None, description="The login, if it is not the address.")
+    imap_port: int = Field(993, ge=1, le=65535, description="The IMAP server's port.")
+    imap_tls: Tls | None = Field(
+        None,
+        description="Unset, `implicit` on ports 993 and 465, and else `starttls`. `none` is only for "
+        "loopback.",
+    )
+    smtp_host: str | None = Field(None, description="The SMTP server's host, if it is not `imap_host`.")
+    smtp_port: int = Field(587, ge=1, le=65535, description="The SMTP server's port.")
+    smtp_tls: Tls | None = Field(
+        None,
+        description="Unset, `implicit` on ports 993 and 465, and else `starttls`. `none` is only for "
+        "loopback.",
+    )
+    smtp_username: str | None = Field(None, description="The SMTP login, if it differs from that of IMAP.")
+    smtp_password: SecretStr | None = Field(None, description="The SMTP password, if it is not `password`.")
+    ca_file: Path | None = Field(
+        None,
+        description="A PEM file of certificates to trust in place of the system's. Certificates are always "
+        "verified.",
+    )
+    mailbox: str = Field("INBOX", min_length=1, description="The folder to read.")
+    aliases: Words = Field(
+        default_factory=list,
+        description="Other addresses that lead to this mailbox. A `+tag` needs no entry.",
+    )
+    poll_secs: float = Field(
+        30, ge=0.05, le=60, description="The longest time between looks. With IDLE, mail is seen as it comes."
+    )
+    max_mail_bytes: int = Field(
+        30 * 2**20,
+        ge=1024,
+        le=64 * 2**20,
+        description="Of a larger mail only the beginning is fetched, and its sender is told.",
+    )
+    max_replies_per_day: int = Field(
+        100,
+        ge=0,
+        le=100_000,
+        description="Mails from one sender that are answered in any 24 hours; 0 is no limit. It ends a "
+        "loop with a responder that does not mark its mail.",
+    )
 
     @classmethod
     def normal_id(cls, typed: str) -> str:

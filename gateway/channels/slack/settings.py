@@ -2,7 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Self
 
-from pydantic import HttpUrl, SecretStr, ValidationInfo, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationInfo, field_validator, model_validator
 
 from agent_core.config.section import BaseUrl, HeaderSecret
 from gateway.channels.settings import ChannelSettings
@@ -19,10 +19,18 @@ _TOKENS = {
 
 
 class SlackSettings(ChannelSettings):
-    bot_token: HeaderSecret
-    signing_secret: HeaderSecret | None = None
-    app_token: HeaderSecret | None = None
-    api_base: BaseUrl = HttpUrl("https://slack.com/api")
+    bot_token: HeaderSecret = Field(
+        description="The Bot User OAuth Token, `xoxb-...`, with token rotation off."
+    )
+    signing_secret: HeaderSecret | None = Field(
+        None,
+        description="The Signing Secret, which turns `/slack` on. This or `app_token` is required; with "
+        "both, either way is heard.",
+    )
+    app_token: HeaderSecret | None = Field(
+        None, description="An App-Level Token, `xapp-...`, which turns Socket Mode on."
+    )
+    api_base: BaseUrl = Field(HttpUrl("https://slack.com/api"), description="The address of Slack's Web API.")
 
     @classmethod
     def normal_id(cls, typed: str) -> str:

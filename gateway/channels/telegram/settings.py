@@ -2,7 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal, Self
 
-from pydantic import HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from agent_core.config.references import Reference
 from agent_core.config.section import BaseUrl, HeaderSecret
@@ -10,10 +10,18 @@ from gateway.channels.settings import ChannelSettings
 
 
 class TelegramSettings(ChannelSettings):
-    bot_token: HeaderSecret
-    mode: Literal["webhook", "polling"] | None = None
-    webhook_secret: HeaderSecret | None = None
-    api_base: BaseUrl = HttpUrl("https://api.telegram.org")
+    bot_token: HeaderSecret = Field(description="The token from @BotFather.")
+    mode: Literal["webhook", "polling"] | None = Field(
+        None,
+        description="How updates arrive. Unset, `webhook` if there is a `webhook_secret`, and else "
+        "`polling`.",
+    )
+    webhook_secret: HeaderSecret | None = Field(
+        None, description="Up to 256 of `A-Z a-z 0-9 _ -`. Telegram sends it with each update."
+    )
+    api_base: BaseUrl = Field(
+        HttpUrl("https://api.telegram.org"), description="The Bot API's address, for a server of your own."
+    )
 
     @classmethod
     def normal_id(cls, typed: str) -> str:

@@ -12,15 +12,28 @@ SCOPED_ID = re.compile(r"[A-Z]{2}\.[A-Za-z0-9.]{1,140}")
 
 
 class WhatsAppSettings(ChannelSettings):
-    access_token: HeaderSecret
-    app_secret: HeaderSecret
-    verify_token: HeaderSecret
-    phone_number_id: NumberOrText
-    api_base: BaseUrl = HttpUrl("https://graph.facebook.com/v26.0")
-    sends_per_second: float = Field(70, gt=0, le=10_000)
-    template: str | None = Field(None, min_length=1)
-    template_language: str = Field("en_US", min_length=1)
-    template_takes_text: bool = False
+    access_token: HeaderSecret = Field(description="The token for sending and downloading.")
+    app_secret: HeaderSecret = Field(description="The app's secret, which checks `X-Hub-Signature-256`.")
+    verify_token: HeaderSecret = Field(description="The text that Meta must send in its handshake.")
+    phone_number_id: NumberOrText = Field(
+        description="The id of the business number. Messages to the app's other numbers are ignored."
+    )
+    api_base: BaseUrl = Field(
+        HttpUrl("https://graph.facebook.com/v26.0"), description="The Graph API's address, with its version."
+    )
+    sends_per_second: float = Field(
+        70,
+        gt=0,
+        le=10_000,
+        description="Messages sent over all replicas. Meta allows a number 80, unless it has raised that.",
+    )
+    template: str | None = Field(
+        None, min_length=1, description="An approved template, sent once the 24-hour window has closed."
+    )
+    template_language: str = Field("en_US", min_length=1, description="The template's language.")
+    template_takes_text: bool = Field(
+        False, description="Whether the template's body has one parameter, `{{1}}`, for the reply."
+    )
 
     @classmethod
     def normal_id(cls, typed: str) -> str:
