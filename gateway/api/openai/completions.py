@@ -49,12 +49,14 @@ class Exchange(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         edge, caller, request = self._edge, self._caller, self._request
-        with edge.call_caps.place(caller), continuing(request.headers.get("traceparent")):
-            async with AsyncExitStack() as stack:
-                stack.push_async_callback(self._settle, "owed")
+        async with AsyncExitStack() as stack:
+            stack.push_async_callback(self._settle, "owed")
+            # The place is free before anything else is awaited, since the next request may come at once.
+            with edge.call_caps.place(caller), continuing(request.headers.get("traceparent")):
                 async with edge.bulk.turn_to_read(caller.principal.name, request):
                     manner, submission = await self._submit(stack)
                 await self._answer(manner, submission, send)
+            await self._settle("answered")
 
     async def _submit(self, stack: AsyncExitStack) -> tuple[Manner, Submission]:
         """Nothing of the body outlives this, since the wait may be long."""
@@ -96,7 +98,6 @@ class Exchange(Response):
             await (stream.fail(ending) if stream.begun else replies.failure(ending)(*respond))
         else:
             await (stream.finish(ending) if manner.streamed else replies.completion(ending)(*respond))
-            await self._settle("answered")
 
     async def _wait(self, submission: Submission, stream: ChunkStream) -> Json | Failed:
         edge, secs = self._edge, self._edge.longest_wait_secs

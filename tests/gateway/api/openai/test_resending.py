@@ -1,6 +1,8 @@
 """These clients send a request again by themselves. No resend may repeat an effect, or pass a limit."""
 
+import json
 import re
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -204,6 +206,22 @@ def test_the_secret_the_quota_the_call_cap_and_revocation_hold(deploy, model):
     with pytest.raises(openai.APIError, match="revoked"):
         list(text)
     pause.release()
+
+
+@pytest.mark.slow
+def test_a_caller_that_has_its_answer_has_its_place_back(deploy):
+    site = deploy({"gateway.max_open_calls_per_principal": 1})
+    user = site.user(site.start())
+    body = json.dumps({"messages": messages_of("hello")})
+    head = f"POST /v1/chat/completions HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
+    request = f"{head}Authorization: Bearer {user.token}\r\n"
+    with (
+        socket.create_connection(("127.0.0.1", user.replica.port), 30) as line,
+        line.makefile("rb") as replies,
+    ):
+        # Pipelined, so that each begins the moment that the one before is answered.
+        line.sendall((f"{request}\r\n{body}" * 19 + f"{request}Connection: close\r\n\r\n{body}").encode())
+        assert re.findall(rb"HTTP/1.1 (\d+)", replies.read()) == [b"200"] * 20
 
 
 @pytest.mark.slow
