@@ -32,6 +32,7 @@ from agent_core.text import Json
 
 LOOK_EVERY_SECS = 60
 LOOK_AGAIN_SECS = 1
+LAST_CALLS_SECS = 3
 SHORTEST_LOOK_SECS = 5
 SHORTEST_PAUSE_SECS = 0.25
 LONGEST_PAUSE_SECS = 60
@@ -63,6 +64,8 @@ class Connection:
         self._news = asyncio.Event()
         self._greeted = False
         self._calls_in_flight = 0
+        self._idle = asyncio.Event()
+        self._idle.set()
 
     async def run(self) -> None:
         with self._life:
@@ -100,11 +103,14 @@ class Connection:
 
     async def _ask(self, client: Client, skill: RemoteSkill, arguments: Json) -> types.CallToolResult:
         self._calls_in_flight += 1
+        self._idle.clear()
         try:
             with anyio.fail_after(self._settings.timeout_secs):
                 return await client.call_tool(skill.tool, arguments)
         finally:
             self._calls_in_flight -= 1
+            if not self._calls_in_flight:
+                self._idle.set()
 
     async def _next_client(self) -> Client:
         self.look_again()
@@ -179,11 +185,19 @@ class Connection:
             except (MCPError, Trouble, ValueError) as error:
                 if isinstance(root := root_of(error), Busy):
                     continue
-                if isinstance(root, SessionLost) or not self._calls_in_flight:
+                if isinstance(root, SessionLost):
+                    await self._let_calls_end()
+                    raise
+                if not self._calls_in_flight:
                     raise
                 # Closing the session would fail calls that may yet be answered.
                 await asyncio.sleep(LOOK_AGAIN_SECS)
                 self.look_again()
+
+    async def _let_calls_end(self) -> None:
+        """A call that the server refuses can be made again. One that is cut off has an unknown outcome."""
+        self._client = None
+        await wait_for_event(self._idle, LAST_CALLS_SECS)
 
     async def _look(self, client: Client) -> None:
         tools = await list_tools(client, self._settings.max_reply_bytes)

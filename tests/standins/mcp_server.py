@@ -68,6 +68,8 @@ class _Exchange(JsonExchange):
         request, server = json.loads(self.body()), self.server
         if not self._admitted():
             return
+        if request.get("method") == "tools/call":
+            server.before_a_call()
         if "text/event-stream" not in self.headers["Accept"]:
             self.reply(406)
         elif request.get("method") == "initialize":
@@ -151,6 +153,9 @@ class McpServer(LoopbackServer):
         self.tools = _WebTools(self._tell_all)
         super().__init__(_Exchange)
         self.url = f"{self.origin}/mcp"
+
+    def before_a_call(self):
+        pass
 
     def _tell_all(self, message):
         for listener in self.listeners:

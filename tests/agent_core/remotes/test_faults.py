@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -55,6 +56,23 @@ def test_a_server_that_has_lost_its_sessions_gets_the_call_once_in_a_new_one(doo
     door.web.tools.calls.clear()
     assert use(model, owner, "web__echo", message="again") == "again"
     assert door.web.tools.calls == ["echo"]
+
+
+def test_a_listing_that_finds_the_session_lost_does_not_cut_a_call_off(door, owner, model, monkeypatch):
+    web, stream = door.web, stream_of(model, owner, "web", door.web)
+
+    def be_overtaken_by_a_listing():
+        monkeypatch.undo()
+        web.sessions.clear()
+        seen = len(web.tokens_seen)
+        stream.event({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
+        until(lambda: len(web.tokens_seen) > seen)
+        time.sleep(0.2)
+
+    monkeypatch.setattr(web, "before_a_call", be_overtaken_by_a_listing)
+    web.tools.calls.clear()
+    assert use(model, owner, "web__echo", message="late") == "late"
+    assert web.tools.calls == ["echo"]
 
 
 def test_a_call_that_had_begun_when_its_session_was_lost_is_not_sent_again(door, owner, model, monkeypatch):
