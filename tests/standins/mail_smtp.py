@@ -3,9 +3,11 @@
 import asyncio
 import logging
 import re
+import socket
 import ssl
 import threading
 from collections import defaultdict, deque
+from contextlib import suppress
 from dataclasses import dataclass
 from email import message_from_bytes, policy
 from email.message import EmailMessage
@@ -38,7 +40,7 @@ class SmtpServer:
         self._calls = []
         self._shown = defaultdict(list)
         self._scripts = defaultdict(deque)
-        self._sessions = []
+        self._connections = []
         self._pauses = []
 
     def __enter__(self):
@@ -112,19 +114,32 @@ class SmtpServer:
         self.port, self.tls_port, self.plain_port = (each.sockets[0].getsockname()[1] for each in servers)
         started.set()
         await self._over.wait()
+        # A connection in mid-handshake has no session to close it, and would warn in some later test.
+        for server in servers:
+            self._loop.remove_reader(server.sockets[0].fileno())
+        for connection in self._connections:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        while any(connection.fileno() >= 0 for connection in self._connections):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
         for server in servers:
             server.close()
-        for session in self._sessions:
-            if session.transport:
-                session.transport.abort()
-        await asyncio.sleep(0)
 
     async def _listen(self, tls, **options):
         def session():
-            self._sessions.append(SMTP(self, hostname="smtp.bot.example", authenticator=_log_in, **options))
-            return self._sessions[-1]
+            return SMTP(self, hostname="smtp.bot.example", authenticator=_log_in, **options)
 
-        return await self._loop.create_server(session, "127.0.0.1", 0, ssl=tls)
+        listener = _Listener()
+        listener.accepted = self._connections
+        listener.bind(("127.0.0.1", 0))
+        return await self._loop.create_server(session, sock=listener, ssl=tls)
+
+
+class _Listener(socket.socket):
+    def accept(self):
+        connection, address = super().accept()
+        self.accepted.append(connection)
+        return connection, address
 
 
 def _log_in(server, session, envelope, mechanism, login):

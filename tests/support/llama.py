@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import socket
 import subprocess
 import time
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from agent_core.local_model.program import SPEC
 from agent_core.store.programs import install_program
+from tests.support.waiting import free_port
 
 TEMPLATE = Path(__file__).with_name("llama_template.jinja")
 HOST = "127.0.0.1"
@@ -29,7 +29,7 @@ TUNING = {
 @contextmanager
 def llama_server(log_file):
     """Yields the base URL. The first use downloads the program and the model."""
-    port = _free_port()
+    port = free_port()
     with log_file.open("wb") as log:
         process = subprocess.Popen(
             _command(port), env=_environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
@@ -62,12 +62,6 @@ def _environment():
     # The server reads options and an API key from LLAMA_* variables; BLAS has threads of its own.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
     return inherited | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-
-
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return probe.getsockname()[1]
 
 
 def _wait_until_healthy(process, port, log_file):
