@@ -34,7 +34,7 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
         routes=routes,
         middleware=[
             Middleware(Refusals, edge.runtime.metrics, strangers, edge.issuers),
-            Middleware(OriginGuard, edge.settings),
+            Middleware(OriginGuard, edge.settings, edge.address),
         ],
         exception_handlers={405: _wrong_method},
     )

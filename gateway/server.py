@@ -33,6 +33,8 @@ from gateway.channels.configured import Configured, configure_channels
 from gateway.guards.arrival import BoundedHttp
 from gateway.mcp.endpoint import McpEndpoint
 from gateway.settings import GatewaySettings, Settings
+from gateway.tunnel.exposure import follow, open_tunnel
+from gateway.tunnel.programs import Program
 
 LAST_RESPONSES_SECS = 3
 EXIT_SECS = 2
@@ -91,6 +93,7 @@ async def serve(
     home: Path,
     role: Literal["all", "edge", "worker"],
     announce: Callable[[Edge, str], Awaitable[None]],
+    tunnel_program: Program | None = None,
 ) -> None:
     settings.check_bind()
     secrets = _secrets_of(settings, configure_channels(settings, home))
@@ -98,10 +101,14 @@ async def serve(
     with _bind(settings.gateway) as listener, exporting_traces(settings.traces, this_replica()):
         async with open_services(settings, home, secrets) as services, AsyncExitStack() as stack:
             settings = settings.with_secrets(await services.vault.values())
+            tunnel = None
+            if tunnel_program:
+                opening = open_tunnel(tunnel_program, listener, settings, services.redact)
+                tunnel, settings = await stack.enter_async_context(opening)
             channels = configure_channels(settings, home)
             services.redact.add(_secrets_of(settings, channels))
             runtime = await stack.enter_async_context(open_runtime(settings, home, services))
-            edge = Edge.around(runtime, settings, channels)
+            edge = Edge.around(runtime, settings, channels, by_tunnel=bool(tunnel))
             await stack.enter_async_context(edge.documents.egress)
             mcp = McpEndpoint(edge, settings)
             app = build_app(edge, mcp, probes_only=role == "worker")
@@ -118,6 +125,8 @@ async def serve(
                     runtime.worker.start_claiming()
                 if role != "worker":
                     edge.channels.start_listening()
+                if tunnel:
+                    loops.keep_running(partial(follow, tunnel, edge))
                 await roll_call.report()
                 loops.keep_running(roll_call.keep_reporting)
                 url = _url_of(listener)

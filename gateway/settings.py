@@ -187,6 +187,11 @@ class Settings(CoreSettings):
         """The same settings, with each "secret:NAME" replaced by its value, and checked."""
         return self.of(self._source.written, stored)
 
+    def with_gateway(self, values: Mapping[str, object]) -> "Settings":
+        """The same settings, with these keys of [gateway] replaced."""
+        written = self._source.written
+        return self.of(written | {"gateway": {**written.get("gateway", {}), **values}}, self._source.stored)
+
     def choose_provider(self) -> ChosenProvider | None:
         chosen = super().choose_provider()
         if not (chosen and chosen.settings.awaits_secrets()) or self.stored_secrets is None:

@@ -121,6 +121,10 @@ class Worker:
         for slot in self._shards.slots:
             self._jobs.keep_running(partial(self._serve_shard, slot))
 
+    def run_own_jobs(self) -> None:
+        """For a command: it runs what it submits, and leaves all other work to the replicas."""
+        self._claiming = True
+
     async def drain(self, grace_secs: float) -> None:
         """Claim no more, let running jobs finish for a while, and hand the rest back."""
         self._claiming = False

@@ -10,7 +10,8 @@ from agent_core.providers.presets import OLLAMA_PORT
 from agent_core.providers.settings import ChosenProvider, ProviderSettings
 
 HOW_TO_SET_UP = (
-    "No model is set up. Set OPENAI_API_KEY (with OPENAI_BASE_URL for a compatible server), "
+    "No model is set up. Run `laneway onboard`. "
+    "Or set OPENAI_API_KEY (with OPENAI_BASE_URL for a compatible server), "
     "OPENROUTER_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or OLLAMA_HOST, or add [providers.main] to "
     "config.toml, and start Laneway again. With no key at all, run `laneway serve --local-model`."
 )
@@ -39,7 +40,7 @@ def provider_from_environment() -> ChosenProvider | None:
         try:
             values = {
                 "kind": kind,
-                "base_url": _ollama_url(value) if kind == "ollama" else base_url,
+                "base_url": ollama_url(value) if kind == "ollama" else base_url,
                 "api_key": value if source.endswith("_KEY") else None,
                 "model": variable("LANEWAY_MODEL"),
             }
@@ -54,7 +55,7 @@ def provider_from_environment() -> ChosenProvider | None:
     return None
 
 
-def _ollama_url(host: str) -> str:
+def ollama_url(host: str) -> str:
     """OLLAMA_HOST is often a bare host, or the address that Ollama binds."""
     bare = "://" not in host
     parts = urlsplit(f"http://{host}" if bare else host)

@@ -30,6 +30,7 @@ class Node:
     open_calls: int
     uptime_secs: int
     pools: list[str]
+    tunnel_url: str | None = None
 
 
 def this_replica() -> str:
@@ -52,7 +53,7 @@ class Nodes:
         self._store = store
 
     async def report(self, node: Node) -> None:
-        await self._run(node.replica, to_json(node))
+        await self._run(node.replica, to_json({key: v for key, v in vars(node).items() if v is not None}))
 
     async def leave(self, replica: str) -> None:
         await self._run(replica)
@@ -64,6 +65,11 @@ class Nodes:
             for report, silent_ms in await self._run()
         ]
         return sorted(rows, key=lambda row: row["replica"])
+
+    async def tunnel_url(self) -> str | None:
+        """The address of a running replica's tunnel, which no config holds."""
+        serving = (row for row in await self.living() if row["state"] == "serving")
+        return next(filter(None, (row.get("tunnel_url") for row in serving)), None)
 
     async def workers(self) -> Counter[str]:
         """How many take work, in each pool that has any."""

@@ -11,6 +11,7 @@ from gateway.api.openai.files import Files
 from gateway.api.vitals import Vitals
 from gateway.channels.configured import Configured
 from gateway.channels.layer import Channels
+from gateway.guards.address import PublicAddress
 from gateway.guards.bulk import Bulk
 from gateway.guards.call_caps import CallCaps
 from gateway.guards.flood import FloodGuard
@@ -26,6 +27,7 @@ from gateway.settings import GatewaySettings, OAuthSettings, Settings
 @dataclass(frozen=True)
 class Edge:
     settings: GatewaySettings
+    address: PublicAddress
     runtime: Runtime
     gate: Gate
     open_calls: OpenCalls
@@ -46,14 +48,23 @@ class Edge:
     longest_wait_secs: float
 
     @classmethod
-    def around(cls, runtime: Runtime, settings: Settings, channels: Mapping[str, Configured]) -> "Edge":
+    def around(
+        cls,
+        runtime: Runtime,
+        settings: Settings,
+        channels: Mapping[str, Configured],
+        *,
+        by_tunnel: bool = False,
+    ) -> "Edge":
         runtime.turns.listed_skills = {name: hook.rights for name, hook in settings.hooks.items()}
         services = runtime.services
         workflows = workflows_of(settings, services.shards, services.lanes, services.quotas)
         runtime.runner.handle(runs.KIND, runs.WorkflowEvents(settings.hooks, workflows))
-        issuers = Issuers(settings)
+        address = PublicAddress.of(settings.gateway, by_tunnel=by_tunnel)
+        issuers = Issuers(settings, address)
         return cls(
             settings=settings.gateway,
+            address=address,
             runtime=runtime,
             gate=Gate(runtime, settings.gateway, issuers),
             open_calls=OpenCalls(runtime.services.tokens, runtime.hints),
@@ -61,7 +72,7 @@ class Edge:
             pairing_flood=FloodGuard(settings.gateway.pair_rate_limit_per_minute, "pairing attempts"),
             vitals=Vitals(runtime.services, runtime.metrics, channels),
             inbox=OwnersInbox(runtime.approvals, runtime.hints),
-            channels=Channels(channels, runtime, settings),
+            channels=Channels(channels, runtime, settings, address),
             hooks=settings.hooks,
             oauth=settings.oauth,
             oauth_flood=FloodGuard(settings.gateway.unauthorized_rate_limit_per_minute, "OAuth requests"),

@@ -32,6 +32,7 @@ class RollCall:
             open_calls=edge.call_caps.open,
             uptime_secs=int(time.monotonic() - edge.vitals.started),
             pools=[] if self._role == "edge" else edge.runtime.worker.pools,
+            tunnel_url=edge.address.url if edge.address.by_tunnel else None,
         )
         with suppress(StoreUnavailable):
             await self._nodes.report(node)

@@ -7,6 +7,7 @@ from gateway.channels.events import Attachment, Event, Ignored, Message, Undeliv
 from gateway.channels.markup.dialect import Dialect
 from gateway.channels.protocol import Channel, Outgoing
 from gateway.channels.settings import ChannelSettings
+from gateway.findings import Finding
 
 __all__ = [
     "Attachment",
@@ -15,6 +16,7 @@ __all__ = [
     "ChatAddress",
     "Dialect",
     "Event",
+    "Finding",
     "Ignored",
     "Message",
     "NotSent",

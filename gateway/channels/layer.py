@@ -18,14 +18,22 @@ from gateway.channels.lines import Lines
 from gateway.channels.listeners import Listener
 from gateway.channels.reach import Reach
 from gateway.channels.sub_turns import ChatSubTurns, speaker_behind
+from gateway.guards.address import PublicAddress
 from gateway.guards.quota import MessageQuota
 from gateway.settings import Settings
 
 
 class Channels:
-    def __init__(self, configured: Mapping[str, Configured], runtime: Runtime, settings: Settings) -> None:
-        public_url = settings.gateway.public_url
-        self.lines = Lines(configured, runtime, str(public_url) if public_url else None)
+    def __init__(
+        self,
+        configured: Mapping[str, Configured],
+        runtime: Runtime,
+        settings: Settings,
+        address: PublicAddress,
+    ) -> None:
+        self.lines = Lines(configured, runtime, address.url)
+        for line in self.lines.all:
+            line.channel.behind_tunnel = address.by_tunnel
         quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
         admission = Admission(runtime.services.people, self.lines.owners)
         people = runtime.services.people
@@ -35,6 +43,7 @@ class Channels:
         people.chats_of = reach.chats_of
         self._runtime = runtime
         self._listeners = Tasks()
+        self._listening = False
 
         runtime.asker.owners_chats = [
             ChatAddress(line.name, line.channel.account, owner)
@@ -49,13 +58,23 @@ class Channels:
         runtime.runner.handle(replies.KIND, deliveries, timed=False)
 
     def start_listening(self) -> None:
+        self._listening = True
         for line in self.lines.all:
             listener = Listener(line, self.intake, self._runtime.services.posts, self._runtime.metrics)
             self._listeners.keep_running(listener.stand_by)
 
     async def stop_listening(self) -> None:
         """Gives the listeners up, for another replica to take at once."""
+        self._listening = False
         await self._listeners.cancel()
+
+    async def move_to(self, public_url: str) -> None:
+        """A listener registers its channel's webhook as it starts, so all start again."""
+        for line in self.lines.all:
+            line.channel.webhook_url = public_url + line.path
+        await self._listeners.cancel()
+        if self._listening:
+            self.start_listening()
 
     async def close(self) -> None:
         await self.stop_listening()

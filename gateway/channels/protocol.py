@@ -18,6 +18,7 @@ from gateway.channels.errors import Refused
 from gateway.channels.events import Attachment, Event, Message
 from gateway.channels.markup.dialect import Dialect
 from gateway.channels.settings import ChannelSettings
+from gateway.findings import Finding
 
 S = TypeVar("S", bound=ChannelSettings)
 CHECK_SECS = 60
@@ -59,6 +60,9 @@ class Channel(ABC, Generic[S]):
     reports_failures: ClassVar[bool] = False
     # Whether a message's `route` still serves a notification that comes months later.
     routes_last: ClassVar[bool] = True
+    # Whether `listen` gives the platform `webhook_url`, at least behind a tunnel. If not, the operator must.
+    registers_webhook: ClassVar[bool] = False
+    behind_tunnel = False
 
     def __init__(self, settings: S, http: aiohttp.ClientSession, webhook_url: str | None) -> None:
         self.settings = settings
@@ -109,6 +113,13 @@ class Channel(ABC, Generic[S]):
 
     async def check(self) -> None:
         """Raises if the channel cannot work, as with a wrong token."""
+
+    async def diagnose(self) -> Sequence[Finding]:
+        """For `laneway doctor`, so it changes nothing. What it raises is reported as a failure."""
+        if type(self).check is Channel.check:
+            return []
+        await self.check()
+        return [Finding("ok", "The platform takes its credentials.")]
 
     def pace(self, chat: ChatAddress) -> Pace:
         return Pace(1, burst=3)

@@ -51,6 +51,13 @@ def serve(
             help="Run a GGUF model on this machine, with no key. Alone, it downloads a small one (2.1 GB).",
         ),
     ] = None,
+    tunnel: Annotated[
+        str | None,
+        typer.Option(
+            metavar="cloudflared|ngrok|tailscale|COMMAND",
+            help="Open a tunnel from the internet, and register webhooks there. A command may hold {port}.",
+        ),
+    ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -58,6 +65,7 @@ def serve(
     import uvloop
 
     from gateway import server
+    from gateway.tunnel.programs import find_program
 
     given: dict[str, object] = {"host": host, "port": port, "allow_public_bind": allow_public_bind or None}
     with command(context, config, as_json) as invocation:
@@ -65,7 +73,10 @@ def serve(
         if pool:
             flags["lanes.pools"] = pool
         announce = partial(_announce, invocation, role != "worker")
-        run = partial(server.serve, home=find_home(), role=role, announce=announce)
+        if tunnel is not None and role == "worker":
+            raise InvalidInput("A worker takes no callers, so it needs no tunnel. Give --tunnel to an edge.")
+        program = None if tunnel is None else find_program(tunnel)
+        run = partial(server.serve, home=find_home(), role=role, announce=announce, tunnel_program=program)
         if local_model is None:
             uvloop.run(run(invocation.settings(flags)))
         elif role == "edge":
@@ -99,9 +110,13 @@ def _serve_with_local_model(
 
 async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", url: str) -> None:
     from agent_core.providers.environment import HOW_TO_SET_UP
+    from gateway.tunnel.exposure import webhooks
 
     paragraphs = [f"Laneway is serving on {url}"]
-    code = None
+    code, public = None, {}
+    if edge.address.by_tunnel:
+        public = {"public_url": edge.address.url, "webhooks": webhooks(edge)}
+        paragraphs.append(_about_the_tunnel(edge))
     if takes_callers and not edge.vitals.paired and not edge.settings.exposed:
         # A replica must still start on a full Redis, to work off its queues.
         with suppress(StoreFull):
@@ -114,7 +129,22 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
         paragraphs.append(f"To pair a device, run `{_own_command()} pair`.")
     if edge.runtime.model is None:
         paragraphs.append(HOW_TO_SET_UP)
-    invocation.show({"url": url, "pairing_code": code}, "\n" + "\n\n".join(paragraphs) + "\n")
+    invocation.show({"url": url, "pairing_code": code, **public}, "\n" + "\n\n".join(paragraphs) + "\n")
+
+
+def _about_the_tunnel(edge: "Edge") -> str:
+    from gateway.tunnel.exposure import webhooks
+
+    lines = [f"Anyone can reach it at {edge.address.url}"]
+    headings = {"laneway": "Laneway registers these webhooks:", "hand": "Enter these where each is set up:"}
+    for set_by, heading in headings.items():
+        if rows := [
+            f"  {each['name']}: {each['url']}" for each in webhooks(edge) if each["set_by"] == set_by
+        ]:
+            lines += [heading, *rows]
+    if others := [line.name for line in edge.channels.lines.all if not line.channel.takes_webhooks]:
+        lines.append(f"These channels need no address: {', '.join(others)}")
+    return "\n".join(lines)
 
 
 def _own_command() -> str:

@@ -11,6 +11,7 @@ from agent_core.egress.addresses import is_loopback
 from agent_core.errors import LanewayError, NotFound, Unauthorized
 from agent_core.identity.principals import Scope
 from gateway.errors import MissingScope
+from gateway.guards.address import PublicAddress
 from gateway.settings import Settings
 
 RESOURCE_PATH = "/mcp"
@@ -37,14 +38,23 @@ class Issuer:
 class Issuers:
     """With a public URL there is one. Without, each name for this machine gives one, of the same audience."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._public_url = None
+    def __init__(self, settings: Settings, address: PublicAddress) -> None:
+        self._address = address
         self._why_not = None if settings.oauth.enabled else "OAuth is off here, by the setting oauth.enabled."
-        if public := settings.gateway.public_url:
-            self._public_url = str(URL(str(public)).origin()) + (public.path or "").rstrip("/")
-            if public.scheme != "https" and not is_loopback((public.host or "").strip("[]")):
-                self._why_not = self._why_not or "OAuth needs a gateway.public_url that starts with https://."
-        self._audience = self._public_url + RESOURCE_PATH if self._public_url else "loopback"
+        public = settings.gateway.public_url
+        if public and public.scheme != "https" and not is_loopback((public.host or "").strip("[]")):
+            self._why_not = self._why_not or "OAuth needs a gateway.public_url that starts with https://."
+
+    @property
+    def _public_url(self) -> str | None:
+        if self._address.url is None:
+            return None
+        url = URL(self._address.url, encoded=True)
+        return str(URL(self._address.url).origin()) + url.raw_path.rstrip("/")
+
+    @property
+    def _audience(self) -> str:
+        return url + RESOURCE_PATH if (url := self._public_url) else "loopback"
 
     def honours(self, audience: str) -> bool:
         return audience == self._audience and not self._why_not

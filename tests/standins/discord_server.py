@@ -32,6 +32,7 @@ ENDPOINTS = [
     ("open", r"POST /users/@me/channels", "open"),
     ("roles", r"GET /guilds/\d+/roles", "roles"),
     ("application", r"GET /applications/@me", "application"),
+    ("endpoint", r"PATCH /applications/@me", "endpoint"),
     ("commands", r"PUT /applications/(?P<app>\d+)/commands", "commands"),
     ("gateway", r"GET /gateway/bot", "gateway"),
     ("download", r"GET /attachments/(?P<file>\d+)/[^/]+", "download"),
@@ -301,6 +302,13 @@ class DiscordServer(PlatformServer):
     def _do_application(self, call):
         keys = {"id": self.application_id, "verify_key": self.public_key, "bot": self.bot}
         return keys | {"interactions_endpoint_url": self.endpoint_url}
+
+    def _do_endpoint(self, call):
+        url = call.params.get("interactions_endpoint_url")
+        if call.params.keys() != {"interactions_endpoint_url"} or not str(url).startswith("https://"):
+            raise rules.error(400, 50035, "Invalid Form Body", bug=True)
+        self.endpoint_url = url
+        return self._do_application(call)
 
     def _do_commands(self, call):
         rules.check_commands(call.params)

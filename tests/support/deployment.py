@@ -139,7 +139,7 @@ class Replica:
     def wait_until_serving(self):
         line = self.process.stdout.readline()
         assert '"url"' in line, self.log_file.read_text()
-        announcement = json.loads(line)
+        self.announcement = announcement = json.loads(line)
         self.http.base_url = self.url = announcement["url"]
         self.pairing_code = announcement["pairing_code"]
         self.port = self.http.base_url.port

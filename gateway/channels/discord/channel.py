@@ -26,6 +26,7 @@ from gateway.channels.discord.signatures import is_signed
 from gateway.channels.errors import NotSent
 from gateway.channels.events import Attachment, Event
 from gateway.channels.protocol import CHECK_SECS, Channel, Outgoing
+from gateway.findings import Finding
 
 NO_EXTRA = (
     "Slash commands work, but messages and mentions need the extra discord: "
@@ -41,6 +42,7 @@ class Discord(Channel[DiscordSettings]):
     typing_secs = 8
     edits = True
     routes_last = False
+    registers_webhook = True
 
     def __init__(
         self, settings: DiscordSettings, http: aiohttp.ClientSession, webhook_url: str | None
@@ -80,10 +82,12 @@ class Discord(Channel[DiscordSettings]):
     async def listen(self) -> AsyncGenerator[Sequence[Event], Sequence[str]]:
         application = Application(self.settings, self._api, self.board, self.webhook_url)
         async with AsyncExitStack() as stack:
+            retries = Tasks()
+            stack.push_async_callback(retries.cancel)
             if not await application.register_commands():
-                retries = Tasks()
                 retries.spawn(application.register_later())
-                stack.push_async_callback(retries.cancel)
+            if self.behind_tunnel and self.takes_webhooks and not await application.register_endpoint():
+                retries.spawn(application.register_endpoint_later())
             await application.check()
             while not self.settings.gateway:
                 yield []
@@ -102,6 +106,9 @@ class Discord(Channel[DiscordSettings]):
             events = await anext(batches)
             while True:
                 events = await batches.asend((yield events))
+
+    async def diagnose(self) -> Sequence[Finding]:
+        return await Application(self.settings, self._api, self.board, self.webhook_url).diagnose()
 
     async def send(self, message: Outgoing) -> str:
         return await self._sender.send(message)

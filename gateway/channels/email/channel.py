@@ -18,6 +18,7 @@ from gateway.channels.email.settings import EmailSettings
 from gateway.channels.errors import Refused
 from gateway.channels.events import Attachment, Event
 from gateway.channels.protocol import Channel, Outgoing
+from gateway.findings import Finding
 
 if TYPE_CHECKING:
     from gateway.channels.email.imap import Imap
@@ -54,6 +55,11 @@ class Email(Channel[EmailSettings]):
                     aclosing(self._inbox.follow(imap, watcher))
                 ):
                     yield events
+
+    async def diagnose(self) -> Sequence[Finding]:
+        async with await self._imap():
+            await (await self._smtp()).check()
+        return [Finding("ok", f"{self.settings.imap} and {self.settings.smtp} take its login.")]
 
     def pace(self, chat: ChatAddress) -> Pace:
         return Pace(1, burst=5)

@@ -17,17 +17,19 @@ from gateway.channels.events import Attachment, Event, Message
 from gateway.channels.framing import is_command
 from gateway.channels.protocol import Channel, Outgoing
 from gateway.channels.slack import files, sending
-from gateway.channels.slack.api import Misconfigured, WebApi
+from gateway.channels.slack.api import OPEN_SOCKET, Misconfigured, WebApi
 from gateway.channels.slack.inbound import CHALLENGE, Inbound, notice_for, payload_of
 from gateway.channels.slack.listener import listen_by_socket
 from gateway.channels.slack.manifest import EVENTS, SCOPES
 from gateway.channels.slack.markup import MRKDWN
 from gateway.channels.slack.settings import SlackSettings
 from gateway.channels.slack.threads import Threads
+from gateway.findings import Finding
 
 REPLAY_SECS = 300
 # Of the three seconds that Slack waits for an answer.
 HURRIED_CALL_SECS = 2
+SCOPES_FIX = "Paste `laneway channels manifest slack` under App Manifest, and reinstall the app."
 log = structlog.get_logger()
 
 
@@ -86,12 +88,21 @@ class Slack(Channel[SlackSettings]):
     async def check(self) -> None:
         granted = await self._identify(CALL_SECS)
         lacking = [scope for scope in SCOPES if granted and scope not in granted]
-        fix = "Paste `laneway channels manifest slack` under App Manifest, and reinstall the app."
         if "chat:write" in lacking or set(EVENTS.values()) <= set(lacking):
-            raise Misconfigured(f"The app lacks the scopes {', '.join(lacking)}. {fix}")
+            raise Misconfigured(f"The app lacks the scopes {', '.join(lacking)}. {SCOPES_FIX}")
         if lacking and lacking != self._lacking:
-            log.warning("slack_scopes_missing", scopes=lacking, fix=fix)
+            log.warning("slack_scopes_missing", scopes=lacking, fix=SCOPES_FIX)
         self._lacking = lacking
+
+    async def diagnose(self) -> Sequence[Finding]:
+        found = [*await super().diagnose()]
+        if self._lacking:
+            found.append(Finding("warn", f"The app lacks the scopes {', '.join(self._lacking)}.", SCOPES_FIX))
+        if self.settings.app_token:
+            # It only hands out an address, which lapses unused.
+            await self._api.call(OPEN_SOCKET)
+            found.append(Finding("ok", "Its app_token opens Socket Mode."))
+        return found
 
     async def send(self, message: Outgoing) -> str:
         return await sending.send(self._api, message)

@@ -21,9 +21,11 @@ from gateway.channels.errors import NotSent, PlatformError, Refused
 from gateway.channels.events import Attachment, Event, Message, or_malformed
 from gateway.channels.protocol import CHECK_SECS, Channel, Outgoing
 from gateway.channels.telegram.api import BotApi, Moved
+from gateway.channels.telegram.diagnosis import judge_polling, judge_webhook
 from gateway.channels.telegram.markup import HTML
 from gateway.channels.telegram.settings import TelegramSettings
 from gateway.channels.telegram.updates import GENERAL_TOPIC, KINDS, Bot, needs_username, read_update
+from gateway.findings import Finding
 from gateway.guards.tokens import is_secret
 
 POLL_SECS = 30
@@ -36,6 +38,7 @@ class Telegram(Channel[TelegramSettings]):
     dialect = HTML
     redelivery_secs = 2 * DAY_SECS
     edits = True
+    registers_webhook = True
     _username = ""
 
     @cached_property
@@ -82,6 +85,12 @@ class Telegram(Channel[TelegramSettings]):
             yield self._read(updates)
             # The offset confirms what is now stored. It is not kept longer, since ids restart after a lull.
             offset, wait = updates[-1]["update_id"] + 1 if updates else None, POLL_SECS
+
+    async def diagnose(self) -> Sequence[Finding]:
+        await self._learn_username()
+        hook = await self._api.call("getWebhookInfo")
+        found = judge_polling(hook) if self.settings.polls else judge_webhook(hook, self.webhook_url)
+        return [Finding("ok", f"The token is that of @{self._username}."), *found]
 
     def pace(self, chat: ChatAddress) -> Pace:
         # With its burst, a group stays within 20 a minute.
