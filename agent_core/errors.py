@@ -1,8 +1,10 @@
 """Every failure that Laneway reports: a sentence that names the cause, and a stable code."""
 
 import math
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class LanewayError(Exception):
@@ -91,7 +93,7 @@ class NotReplicated(StoreUnavailable):
         )
 
 
-def describe(error: ValidationError) -> str:
+def describe(error: "ValidationError") -> str:
     """Name the first few faulty fields without echoing their values, which may be huge or secret."""
     faults = error.errors(include_url=False, include_input=False)[:5]
     places = (".".join(str(part)[:64] for part in fault["loc"]) for fault in faults)

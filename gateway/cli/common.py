@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from agent_core.config.loading import find_home
 from agent_core.errors import InvalidInput, LanewayError, SetupError
 from agent_core.identity.principals import Role, Scope
 from agent_core.text import to_json, well_formed
@@ -43,6 +42,7 @@ class Invocation:
     as_json: bool = False
 
     def settings(self, flags: Mapping[str, object] | None = None) -> Settings:
+        from agent_core.config.loading import find_home
         from gateway.settings import read_settings
 
         return read_settings(find_home(), self.config, flags)
@@ -50,6 +50,7 @@ class Invocation:
     def with_services(self, work: Callable[[Services], Awaitable[T]], *, to_restore: bool = False) -> T:
         import uvloop
 
+        from agent_core.config.loading import find_home
         from agent_core.services import open_services
 
         async def run() -> T:

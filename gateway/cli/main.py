@@ -1,74 +1,76 @@
-"""The `laneway` command."""
+"""The `laneway` command: the list of its commands, and the options that may come before any of them."""
 
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from gateway.cli import (
-    approvals,
-    audit,
-    backup,
-    channels,
-    config,
-    cron,
-    db,
-    dead_letters,
-    dispatch,
-    goal,
-    knowledge,
-    mcp,
-    models,
-    nodes,
-    pair,
-    principals,
-    pulse,
-    reflection,
-    secrets,
-    serve,
-    sessions,
-    skills,
-    tokens,
-    usage,
-    workflows,
-    workspace,
-)
 from gateway.cli.common import ConfigOption, Invocation, JsonOption
-from gateway.cli.optional_value import OptionalValues
+from gateway.cli.lazy import Entry, LazyGroup
 
-# A pretty traceback would show local variables, and secrets among them.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command(cls=OptionalValues)(serve.serve)
-app.command()(dispatch.dispatch)
-app.command()(nodes.nodes)
-app.command()(audit.audit)
-app.command()(usage.usage)
-app.command()(backup.backup)
-app.command()(backup.restore)
-app.add_typer(pair.app, name="pair")
-app.add_typer(tokens.app, name="token")
-app.add_typer(approvals.app, name="approvals")
-app.add_typer(config.app, name="config")
-app.add_typer(channels.app, name="channels")
-app.add_typer(dead_letters.app, name="dead-letters")
-app.add_typer(mcp.app, name="mcp")
-app.add_typer(models.app, name="models")
-app.add_typer(secrets.app, name="secrets")
-app.add_typer(sessions.app, name="sessions")
-app.add_typer(skills.app, name="skills")
-app.add_typer(knowledge.app, name="knowledge")
-app.add_typer(workspace.app, name="workspace")
-app.add_typer(cron.app, name="cron")
-app.add_typer(workflows.app, name="workflows")
-app.add_typer(goal.app, name="goal")
-app.add_typer(pulse.app, name="pulse")
-app.add_typer(reflection.app, name="reflection")
-app.add_typer(principals.app, name="principals")
-app.add_typer(db.app, name="db")
+
+class Commands(LazyGroup):
+    @staticmethod
+    def sections() -> dict[str, list[Entry]]:
+        return SECTIONS
+
+
+# An entry's second field is a module of gateway.cli and, in it, a function or a typer.Typer.
+SECTIONS = {
+    "Start": [
+        Entry("serve", "serve:serve", "Run one replica."),
+        Entry("dispatch", "dispatch:dispatch", "Give an agent a task, and stream the answer."),
+    ],
+    "Set up": [
+        Entry("config", "config:app", "Work with the settings."),
+        Entry("models", "models:app", "List and test the configured models."),
+        Entry("channels", "channels:app", "Set up the chat channels, and look at them."),
+        Entry("mcp", "mcp:app", "Connect an MCP client, or connect to MCP servers."),
+        Entry("secrets", "secrets:app", "Keep secrets encrypted in the store."),
+    ],
+    "People and access": [
+        Entry("pair", "pair:app", "Make a pairing code, or deal with people in chats."),
+        Entry("token", "tokens:app", "Create, list and revoke tokens."),
+        Entry("approvals", "approvals:app", "See and answer the calls that wait for an owner."),
+        Entry("principals", "principals:app", "Find a person, and hand over or erase their data."),
+    ],
+    "What the agent knows": [
+        Entry("sessions", "sessions:app", "Look at, copy, move and delete sessions."),
+        Entry("knowledge", "knowledge:app", "Give the agent documents to recall."),
+        Entry("skills", "skills:app", "Install, list and remove instruction skills."),
+        Entry("workspace", "workspace:app", "Move the persona and notes to and from Markdown files."),
+        Entry("reflection", "reflection:app", "See what the agent made of finished conversations."),
+    ],
+    "Automation": [
+        Entry("cron", "cron:app", "Schedule reminders, tasks and workflows."),
+        Entry("workflows", "workflows:app", "Add, run and inspect workflows."),
+        Entry("goal", "goal:app", "Have the agent plan, act and check until it is done."),
+        Entry("pulse", "pulse:app", "Keep a checklist that the agent goes through by itself."),
+    ],
+    "Operate": [
+        Entry("nodes", "nodes:nodes", "List the running replicas and their pools."),
+        Entry("usage", "usage:usage", "Show tokens and cost for today and this month."),
+        Entry("audit", "audit:audit", "List who ran which skill, newest first."),
+        Entry("dead-letters", "dead_letters:app", "List, retry and drop turns and deliveries that failed."),
+        Entry("db", "db:app", "See what takes the space in Redis, and free it."),
+        Entry("backup", "backup:backup", "Write everything in the store to a file."),
+        Entry("restore", "backup:restore", "Fill an unused store from a backup."),
+    ],
+}
+
+# A pretty traceback would show local variables, and secrets among them. Help in boxes takes twice as long.
+app = typer.Typer(
+    cls=Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         typer.echo(version("laneway"))
         raise typer.Exit
 

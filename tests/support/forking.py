@@ -14,6 +14,8 @@ from contextlib import suppress
 from multiprocessing import forkserver
 from pathlib import Path
 
+from gateway.cli.main import SECTIONS
+
 CONTEXT = multiprocessing.get_context("forkserver")
 # Laneway and its tests' plugins read these as they run.
 READ_LATE = ("LANEWAY_", "PYTEST_", "FAULTS_", "GITHUB_")
@@ -26,9 +28,8 @@ def begin():
     global _ambient
     _ambient = dict(os.environ)
     libraries = ["genai_prices.data", "jinja2.sandbox", "jsonschema", "markdown_it", "yaml", "rich.table"]
-    CONTEXT.set_forkserver_preload(
-        [__name__, "gateway.cli.main", "gateway.server", "gateway.mcp.server", *libraries]
-    )
+    commands = [entry.module for section in SECTIONS.values() for entry in section]
+    CONTEXT.set_forkserver_preload([__name__, *commands, "gateway.server", "gateway.mcp.server", *libraries])
     forkserver.ensure_running()
 
 
