@@ -114,6 +114,23 @@ def _is_gone(name: str) -> bool:
     return False
 
 
+async def store_document(library: Library, book: Book, name: str, document: Document, redact: Redactor) -> Outcome:
+    passages = await asyncio.to_thread(_split, document, redact)
+    done = await library.replace(book, name, passages)
+    status = Status.UNCHANGED if not done.changed else Status.UPDATED if done.was_there else Status.ADDED
+    return Outcome(name, status, len(passages), done.new)
+
+
+def _split(document: Document, redact: Redactor) -> list[str]:
+    # Scrubbed first, since a cut could leave half a secret.
+    passages = passages_of(redact(tidy(document.text)), is_markdown=document.is_markdown)
+    if not passages:
+        raise InvalidInput("This holds no text.")
+    if len(passages) > MAX_PASSAGES:
+        raise TooLarge(f"This makes more than the limit of {MAX_PASSAGES:,} passages. Split it.")
+    return passages
+
+
 class Adder:
     def __init__(self, library: Library, documents: Documents, redact: Redactor) -> None:
         self._library = library
@@ -143,19 +160,7 @@ class Adder:
             document = await self._documents.of_file(data, format_of(place))
         else:
             document = await self._documents.of_url(place)
-        passages = await asyncio.to_thread(self._split, document)
-        done = await self._library.replace(book, name, passages)
-        status = Status.UNCHANGED if not done.changed else Status.UPDATED if done.was_there else Status.ADDED
-        return Outcome(name, status, len(passages), done.new)
-
-    def _split(self, document: Document) -> list[str]:
-        # Scrubbed first, since a cut could leave half a secret.
-        passages = passages_of(self._redact(tidy(document.text)), is_markdown=document.is_markdown)
-        if not passages:
-            raise InvalidInput("This holds no text.")
-        if len(passages) > MAX_PASSAGES:
-            raise TooLarge(f"This makes more than the limit of {MAX_PASSAGES:,} passages. Split it.")
-        return passages
+        return await store_document(self._library, book, name, document, self._redact)
 
     async def _remove_gone(self, book: Book, plan: Plan) -> AsyncIterator[Outcome]:
         for source in await self._library.sources(book) if plan.folders else ():

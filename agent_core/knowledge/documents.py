@@ -54,41 +54,27 @@ def read_file(path: Path) -> bytes:
         if path.exists() and not path.is_file():
             raise InvalidInput("This is not a regular file.")
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InvalidInput(f"{error.strerror}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise TooLarge(f"This is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
-    return data
 
 
-class Documents:
-    def __init__(self, egress: Egress) -> None:
-        self._egress = egress
+class Files:
+    def __init__(self) -> None:
         self._converter = Converter(PARSE_SECS, PARSE_SECS)
         self._extractor = Parser(extractor.__file__, extractor.MEMORY_BYTES, PARSE_SECS, PARSE_SECS)
 
     async def of_file(self, data: bytes, kind: Format | None) -> Document:
         if not data:
             raise InvalidInput("This is empty.")
+        if len(data) > MAX_FILE_BYTES:
+            raise TooLarge(f"This is larger than the limit of {MAX_FILE_BYTES >> 20} MiB.")
         if kind is Format.PDF or data.startswith(b"%PDF-"):
             return await self._of_pdf(data)
         try:
             return await self._of_text(data.decode("utf-8-sig"), kind)
         except UnicodeDecodeError:
             raise InvalidInput(NOT_TEXT) from None
-
-    async def of_url(self, url: str) -> Document:
-        response = await self._egress.send(Request(url, headers=ACCEPT))
-        if response.status >= 300:
-            raise InvalidInput(f"The site answered with status {response.status}.")
-        if response.media_type == "application/pdf" or response.body.startswith(b"%PDF-"):
-            return await self._of_pdf(response.body)
-        if not is_text(response):
-            raise InvalidInput("This is not Markdown, text, HTML or a PDF.")
-        # Most servers call Markdown plain text.
-        kind = MEDIA_TYPES.get(response.media_type) or format_of(PurePath(response.url.path))
-        return await self._of_text(text_of(response), kind)
 
     async def _of_text(self, text: str, kind: Format | None) -> Document:
         if "\0" in text:
@@ -118,3 +104,21 @@ class Documents:
         if text.endswith(CUT_NOTE):
             raise TooLarge(TOO_LONG)
         return Document(text, is_markdown=False)
+
+
+class Documents(Files):
+    def __init__(self, egress: Egress) -> None:
+        super().__init__()
+        self._egress = egress
+
+    async def of_url(self, url: str) -> Document:
+        response = await self._egress.send(Request(url, headers=ACCEPT))
+        if response.status >= 300:
+            raise InvalidInput(f"The site answered with status {response.status}.")
+        if response.media_type == "application/pdf" or response.body.startswith(b"%PDF-"):
+            return await self._of_pdf(response.body)
+        if not is_text(response):
+            raise InvalidInput("This is not Markdown, text, HTML or a PDF.")
+        # Most servers call Markdown plain text.
+        kind = MEDIA_TYPES.get(response.media_type) or format_of(PurePath(response.url.path))
+        return await self._of_text(text_of(response), kind)

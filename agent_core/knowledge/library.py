@@ -2,6 +2,7 @@
 
 A passage's details give its places in each version of its source. The source names its version, and the
 index stores that with the last passage, so until then the earlier version is the one that is read.
+An edit of one passage keeps the version, and marks the source as `edited`.
 """
 
 import hashlib
@@ -9,12 +10,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent_core.errors import Conflict, StoreFull
+from agent_core.errors import Conflict, InvalidInput, NotFound, StoreFull
 from agent_core.memory.entries import Book, Entry, NewEntry, Source, source_id
 from agent_core.memory.index import PAGE, Full, Index, StoredSource
+from agent_core.store.scripts import Script
 from agent_core.text import to_json
 
+REWORD = Script("agent_core.memory", "reword_passage", "book", "adding")
 DIGEST_CHARS = 12
+REFUSALS = {
+    "gone": (NotFound, "There is no such document. It may have been removed."),
+    "changed": (Conflict, "That passage has changed since it was read. Read the document again."),
+    "full": (Full, "The knowledge is full. Remove a document, or raise memory.max_passages."),
+    "last": (InvalidInput, "That is the document's only passage. Remove the document instead."),
+}
 
 
 @dataclass(frozen=True)
@@ -31,19 +40,28 @@ def version_of(source: StoredSource | None) -> str:
     return str(source.details.get("version", "")) if source else ""
 
 
+def passage_id(source: str, text: str) -> str:
+    """`source` is an id."""
+    return source + _digest(text)
+
+
 class Library:
     def __init__(self, index: Index) -> None:
         self._index = index
 
     async def replace(self, book: Book, name: str, passages: Sequence[str]) -> Replaced:
-        earlier, version = version_of(await self._index.source(book, name)), _digest(to_json(passages))
+        source = await self._index.source(book, name)
+        earlier, version = version_of(source), _digest(to_json(passages))
+        if source and source.details.get("edited") and version == earlier:
+            # Under the same version, the edited passages would keep their places.
+            version = _digest(version)
         stored = {entry["id"]: entry async for entry in self._index.entries(book, name)}
         places = defaultdict(list)
         for place, text in enumerate(passages):
             places[text].append(place)
         entries = []
         for text, own in places.items():
-            entry_id = source_id(name) + _digest(text)
+            entry_id = passage_id(source_id(name), text)
             kept = _places(stored.get(entry_id), earlier)
             entries.append(NewEntry(entry_id, text, ({earlier: kept} if kept else {}) | {version: own}))
         changed = version != earlier or not all(_places(stored.get(each.id), version) for each in entries)
@@ -59,14 +77,28 @@ class Library:
                 raise Conflict("Another command changed this source meanwhile. Add it again.")
         return Replaced(bool(earlier), changed, sum(each.id not in stored for each in entries))
 
+    async def reword(self, book: Book, name: str, place: int, old_id: str, text: str | None) -> None:
+        """In one step, if the passage at `place` is still `old_id`. With no text, it is removed."""
+        source = source_id(name)
+        if not old_id.startswith(source):
+            raise InvalidInput("That passage is not of this document.")
+        new = text and self._index.encode(NewEntry(passage_id(source, text), text))
+        verdict = await self._index.amend(REWORD, book, source=source, place=place, old=old_id, new=new)
+        if verdict in REFUSALS:
+            refusal, message = REFUSALS[verdict]
+            raise refusal(message)
+
     async def passages(self, book: Book, source: StoredSource) -> list[str]:
+        return [entry["text"] for _, entry in await self.placed(book, source)]
+
+    async def placed(self, book: Book, source: StoredSource) -> list[tuple[int, Entry]]:
         """In the document's order."""
         placed = {
-            place: entry["text"]
+            place: entry
             async for entry in self._index.entries(book, source.name)
             for place in _places(entry, version_of(source))
         }
-        return [placed[place] for place in sorted(placed)]
+        return [(place, placed[place]) for place in sorted(placed)]
 
     async def sources(self, book: Book) -> list[StoredSource]:
         """By name."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from agent_core.errors import LanewayError
+from agent_core.errors import Conflict
 from agent_core.memory.entries import Book, Corpus, Entry, NewEntry, Source, source_id
 from agent_core.memory.terms import terms_of
 from agent_core.memory.vectors import Vectors
@@ -32,7 +32,7 @@ FAMILIES = {Corpus.NOTES: "notes", Corpus.KNOWLEDGE: "knowledge"}
 FIRST_PAGE = "0"
 
 
-class Full(LanewayError):
+class Full(Conflict):
     code = "memory_full"
 
 

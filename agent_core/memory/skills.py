@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from agent_core.memory.notes import MAX_NOTE_BYTES, Notes
+from agent_core.memory.notes import Notes, NoteText
 from agent_core.memory.recall import Recall
 from agent_core.memory.results import Match
 from agent_core.safety.redaction import Redactor
@@ -13,31 +13,23 @@ from agent_core.skills.protocol import Kit, SkillContext, kit_of
 from agent_core.text import to_json
 
 
-def _within_bounds(text: str) -> str:
-    # Not a maxLength in the schema: llama.cpp cannot build a grammar from one this large.
-    if not text.strip() or len(text.encode()) > MAX_NOTE_BYTES:
-        raise ValueError(f"it takes 1 to {MAX_NOTE_BYTES} bytes of text, not all blank")
-    return text
-
-
-Text = Annotated[str, AfterValidator(_within_bounds)]
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
 def memory_skills(notes: Notes, recall: Recall, redact: Redactor, max_output_chars: int) -> Kit:
-    async def memory_store(text: Text, context: SkillContext) -> dict[str, str]:
+    async def memory_store(text: NoteText, context: SkillContext) -> dict[str, str]:
         """Save a note for later: one lasting fact or preference, in words that make sense alone."""
         return {"id": await notes.add(context.principal, redact(text))}
 
-    async def memory_recall(query: Text, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
+    async def memory_recall(query: NoteText, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
         """Find saved notes and passages of the knowledge base, best first."""
         return _fitting(await recall.facts(context.principal, query, limit), max_output_chars)
 
-    async def memory_forget(id: Text, context: SkillContext) -> dict[str, bool]:  # noqa: A002 - as results name it
+    async def memory_forget(id: NoteText, context: SkillContext) -> dict[str, bool]:  # noqa: A002 - as results name it
         """Erase a note, by the id that memory_recall gave. To correct one, also store the new one."""
         return {"forgotten": bool(await notes.forget(context.principal, id))}
 
-    async def session_search(query: Text, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
+    async def session_search(query: NoteText, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
         """Find messages of past conversations, best first."""
         return _fitting(await recall.messages(context.principal, query, limit), max_output_chars)
 

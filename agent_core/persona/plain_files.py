@@ -2,17 +2,17 @@
 
 import asyncio
 
-from agent_core.errors import Conflict
+from agent_core.errors import Conflict, InvalidInput
 from agent_core.memory.entries import Book, Corpus, Entry
 from agent_core.memory.index import Full
 from agent_core.memory.memory import Memory
 from agent_core.persona.document_changes import NOTHING, DocumentChanges
-from agent_core.persona.documents import IN_PROMPTS, Documents
-from agent_core.persona.exchange import BASE_FILE, Exchange
+from agent_core.persona.documents import DOCUMENTS, IN_PROMPTS, SHARED, Documents, Edit
+from agent_core.persona.exchange import BASE_FILE, Base, Exchange, Report
 from agent_core.persona.note_changes import NoteChanges
 from agent_core.providers.sizes import size_of_text
 from agent_core.safety.redaction import Redactor
-from agent_core.sessions.session import check_owner
+from agent_core.sessions.session import check_owner, is_group
 from agent_core.vault.vault import Vault
 
 LARGE_SHARE = 0.25
@@ -52,14 +52,7 @@ class PlainFiles:
             raise Full(
                 f"Nothing was changed: {count:,} notes are more than memory.max_notes, {self._max_notes:,}."
             )
-        await self._documents.write(principal, edits)
-        documents |= {name: edit["new"] for name, edit in edits.items()}
-        size = size_of_text("".join(documents.get(name, "") for name in IN_PROMPTS))
-        if self._window_tokens and size > self._window_tokens * LARGE_SHARE:
-            exchange.report.warnings.append(
-                f"The documents take about {size:,} of the model's {self._window_tokens:,} tokens in every "
-                "prompt. Shorten them, or use a model with a larger context_window."
-            )
+        await self._write(exchange, documents, edits)
         await self._memory.notes.forget(principal, *forgets)
         if writes:
             try:
@@ -82,12 +75,48 @@ class PlainFiles:
         _settle(exchange, "pull", "To get the store's version of a file, move yours aside")
         return files
 
+    async def documents(self, principal: str) -> dict[str, str]:
+        """All that the principal can have. One that does not exist is empty."""
+        stored = await self._stored_documents(principal)
+        return {name: stored.get(name, "") for name in (SHARED if is_group(principal) else DOCUMENTS)}
+
+    async def save(self, principal: str, name: str, text: str, version: str) -> tuple[str, Report]:
+        """A push of one document, whose digest was `version` when it was read. Returns what is stored."""
+        documents = await self.documents(principal)
+        if name not in documents:
+            raise InvalidInput(f"A group has no {name}: its turns get only the shared documents.")
+        if "\0" in text:
+            raise InvalidInput(f"{name} holds NUL bytes, as UTF-16 does.")
+        exchange = Exchange({name: text}, Base(principal=principal, documents={name: version}))
+        edits = await asyncio.to_thread(DocumentChanges(exchange, documents, self._redact).to_push)
+        overtaken = Conflict(f"{name} has changed since it was read, so nothing was saved.")
+        if exchange.conflicts or exchange.report.behind:
+            raise overtaken
+        try:
+            await self._write(exchange, documents, edits)
+        except Conflict:
+            raise overtaken from None
+        return documents[name], exchange.report
+
+    async def _write(self, exchange: Exchange, documents: dict[str, str], edits: dict[str, Edit]) -> None:
+        """It brings `documents` up to date."""
+        await self._documents.write(exchange.base.principal, edits)
+        documents |= {name: edit["new"] for name, edit in edits.items()}
+        size = size_of_text("".join(documents.get(name, "") for name in IN_PROMPTS))
+        if self._window_tokens and size > self._window_tokens * LARGE_SHARE:
+            exchange.report.warnings.append(
+                f"The documents take about {size:,} of the model's {self._window_tokens:,} tokens in every "
+                "prompt. Shorten them, or use a model with a larger context_window."
+            )
+
     async def _stored(self, principal: str) -> tuple[dict[str, str], list[Entry]]:
+        return await self._stored_documents(principal), await self._memory.notes.all(principal)
+
+    async def _stored_documents(self, principal: str) -> dict[str, str]:
         check_owner(principal)
         # This teaches the redactor the stored secrets.
         await self._vault.values()
-        documents = await self._documents.shared() | await self._documents.private(principal)
-        return documents, await self._memory.notes.all(principal)
+        return await self._documents.shared() | await self._documents.private(principal)
 
 
 def _settle(exchange: Exchange, verb: str, advice: str) -> None:

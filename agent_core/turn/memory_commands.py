@@ -63,10 +63,9 @@ class MemoryCommands:
         return "That session is gone already."
 
     async def _latest(self, book: Book) -> str:
-        if not (notes := await self._memory.notes.all(book.scope)):
+        if not (notes := await self._memory.notes.newest_first(book.scope)):
             return "There are no notes yet. Tell me something to remember."
-        latest = sorted(notes, key=lambda note: (note["at"], note["number"]), reverse=True)[:MAX_LISTED]
-        lines = [f"{note['id']}: {_shown(note['text'])}" for note in latest]
+        lines = [f"{note['id']}: {_shown(note['text'])}" for note in notes[:MAX_LISTED]]
         heading = f"{_notes(len(notes))}, newest first. /memory WORDS searches them."
         return "\n".join([heading, *lines, HOW_TO_FORGET])
 
