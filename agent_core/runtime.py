@@ -19,6 +19,7 @@ from agent_core.kits.automation import assembly as automation
 from agent_core.kits.automation.workflow_triggers import workflows_in
 from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
+from agent_core.knowledge.curating import Curator
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
 from agent_core.lanes.relay import Relay
@@ -93,6 +94,7 @@ class Runtime:
     settings: CoreSettings
     authority: Authority
     admin_log: AdminLog
+    curator: Curator
 
 
 @asynccontextmanager
@@ -216,6 +218,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 settings,
                 authority,
                 AdminLog(toolbox.audit, services.redact),
+                Curator(memory, services.redact),
             )
         finally:
             await worker.drain(grace_secs=0)

@@ -114,7 +114,9 @@ def _is_gone(name: str) -> bool:
     return False
 
 
-async def store_document(library: Library, book: Book, name: str, document: Document, redact: Redactor) -> Outcome:
+async def store_document(
+    library: Library, book: Book, name: str, document: Document, redact: Redactor
+) -> Outcome:
     passages = await asyncio.to_thread(_split, document, redact)
     done = await library.replace(book, name, passages)
     status = Status.UNCHANGED if not done.changed else Status.UPDATED if done.was_there else Status.ADDED

@@ -35,7 +35,9 @@ class Curator:
             if self._redact(name) != name:
                 raise InvalidInput("That name looks like a secret, and whoever recalls a passage sees it.")
         elif not replace:
-            raise Conflict("A document has that name already. Replace it, or choose another name.", code="exists")
+            raise Conflict(
+                "A document has that name already. Replace it, or choose another name.", code="exists"
+            )
         try:
             document = await self._files.of_file(data, kind)
         except Unusable as error:

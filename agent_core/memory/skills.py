@@ -12,7 +12,6 @@ from agent_core.skills.function import FunctionSkill
 from agent_core.skills.protocol import Kit, SkillContext, kit_of
 from agent_core.text import to_json
 
-
 Limit = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -21,7 +20,9 @@ def memory_skills(notes: Notes, recall: Recall, redact: Redactor, max_output_cha
         """Save a note for later: one lasting fact or preference, in words that make sense alone."""
         return {"id": await notes.add(context.principal, redact(text))}
 
-    async def memory_recall(query: NoteText, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
+    async def memory_recall(
+        query: NoteText, context: SkillContext, limit: Limit = 5
+    ) -> dict[str, list[Match]]:
         """Find saved notes and passages of the knowledge base, best first."""
         return _fitting(await recall.facts(context.principal, query, limit), max_output_chars)
 
@@ -29,7 +30,9 @@ def memory_skills(notes: Notes, recall: Recall, redact: Redactor, max_output_cha
         """Erase a note, by the id that memory_recall gave. To correct one, also store the new one."""
         return {"forgotten": bool(await notes.forget(context.principal, id))}
 
-    async def session_search(query: NoteText, context: SkillContext, limit: Limit = 5) -> dict[str, list[Match]]:
+    async def session_search(
+        query: NoteText, context: SkillContext, limit: Limit = 5
+    ) -> dict[str, list[Match]]:
         """Find messages of past conversations, best first."""
         return _fitting(await recall.messages(context.principal, query, limit), max_output_chars)
 

@@ -42,7 +42,9 @@ class KnowledgeQuery(WhoseKnowledge):
 
 
 class KnowledgeReading(KnowledgeQuery):
-    passage: str | None = Field(None, max_length=64, description="A passage's id to begin at, if it is there.")
+    passage: str | None = Field(
+        None, max_length=64, description="A passage's id to begin at, if it is there."
+    )
 
 
 class KnowledgeSearch(WhoseKnowledge):

@@ -9,10 +9,12 @@ import pytest
 from agent_core.identity.principals import Scope
 from tests.standins.openai_server import API_KEY
 from tests.support.files import pdf
-from tests.support.memory import recall, store
+from tests.support.memory import recall, settle, store
 from tests.support.waiting import until
 
-GUIDE = "# Locks\n\nGates open at dawn.\n\n# Tides\n\nSpring tides flood the quay.\n\n# Fees\n\nTwelve crowns."
+GUIDE = (
+    "# Locks\n\nGates open at dawn.\n\n# Tides\n\nSpring tides flood the quay.\n\n# Fees\n\nTwelve crowns."
+)
 
 
 @pytest.fixture
@@ -22,12 +24,15 @@ def user(site):
 
 @pytest.fixture
 def admin(site, user):
-    return caller(site.user(site.replicas[1], scopes=[Scope.ADMIN]), user.name)
+    yield caller(site.user(site.replicas[1], scopes=[Scope.ADMIN]), user.name)
+    settle(site)
 
 
 def caller(operator, principal):
     def call(method, path, status=200, **given):
-        given = {name: value for name, value in ({"principal": principal} | given).items() if value is not None}
+        given = {
+            name: value for name, value in ({"principal": principal} | given).items() if value is not None
+        }
         place = "json" if method in ("POST", "PUT") else "params"
         response = operator.request(method, f"/v1/admin{path}", **{place: given})
         assert response.status_code == status, response.text
@@ -68,10 +73,11 @@ def test_an_edited_note_is_indexed_again_and_a_refused_edit_loses_nothing(admin,
 
     saved = admin("PUT", f"/notes/{old}", text=f"Skipper password {API_KEY}")
     [text] = texts(admin("GET", "/notes")["notes"])
-    assert saved["masked"] and API_KEY not in text
+    assert saved["masked"]
+    assert API_KEY not in text
     assert recall(user, "skipper") == [text]
     assert "The dinghy is crimson" not in recall(user, "crimson")
-    until(lambda: text in embedder.embedded)
+    until(lambda: text in [each for _, each in embedder.embedded])
     admin("PUT", f"/notes/{old}", 404, text="From a page that was left open")
 
 
@@ -92,7 +98,7 @@ def test_of_edits_at_the_same_time_one_wins(admin):
 
 @pytest.mark.slow
 def test_a_full_memory_refuses_more_and_still_takes_edits(deploy):
-    site = deploy({"memory": {"max_notes": 1, "max_passages": 3}})
+    site = deploy({"memory.max_notes": 1, "memory.max_passages": 3})
     admin = caller(site.user(site.start(), scopes=[Scope.ADMIN]), "ada")
     note = admin("POST", "/notes", text="One")["id"]
     assert admin("POST", "/notes", 409, text="Two")["code"] == "memory_full"
@@ -114,7 +120,7 @@ def test_a_passage_is_edited_in_its_place_unless_it_has_changed(admin, user, emb
     assert admin("GET", path)["passages"] == [locks, edited, fees]
     assert recall(user, "neaps")[0] == text
     assert tides["text"] not in recall(user, "spring tides flood")
-    until(lambda: text in embedder.embedded)
+    until(lambda: text in [each for _, each in embedder.embedded])
 
     [hit, *_] = admin("GET", "/knowledge-search", q="crowns")["results"]
     assert admin("GET", path, passage=hit["id"])["passages"] == [fees]
@@ -150,7 +156,10 @@ def test_files_are_uploaded_and_a_bad_one_leaves_the_earlier_version(site, admin
         (b"", 400, "empty"),
         (b"x" * (20 * 2**20 + 1), 413, "20 MiB"),
     ]:
-        assert cause in admin("POST", "/knowledge", status, **upload("Manual.PDF", content), replace=True)["error"]
+        assert (
+            cause
+            in admin("POST", "/knowledge", status, **upload("Manual.PDF", content), replace=True)["error"]
+        )
     assert "UTF-8" in admin("POST", "/knowledge", 400, **upload("a.txt", "é".encode("utf-16")))["error"]
     admin("POST", "/knowledge", 400, name="a", file={"name": "a", "base64": "é"})
 

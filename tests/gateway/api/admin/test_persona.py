@@ -25,9 +25,11 @@ def save(admin, principal, document, text):
 def test_a_saved_document_reaches_turns_on_another_replica_with_secrets_masked(admin, user, model):
     saved = save(admin, user.name, read(admin, user.name)["USER.md"], f"Sails a ketch.  \r\n{API_KEY}").json()
     text = saved["document"]["text"]
-    assert saved["masked"] and text.startswith("Sails a ketch.\n") and API_KEY not in text
+    assert saved["masked"]
+    assert text.startswith("Sails a ketch.\n")
+    assert API_KEY not in text
     assert read(admin, user.name)["USER.md"] == saved["document"]
-    until(lambda: user.ask("Hello") and text in model.requests[-1]["messages"][0]["content"])
+    until(lambda: user.ask("Hello") and text in model.requests("Hello")[-1]["messages"][0]["content"])
 
 
 def test_a_change_since_the_reading_is_not_overwritten(admin, user):
