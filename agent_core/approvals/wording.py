@@ -18,16 +18,25 @@ def summarise(arguments: Json, request_id: str, limit: int | None = MAX_SHOWN_CH
     return "\n".join(_argument(name, value, request_id, limit) for name, value in arguments.items())
 
 
+def in_full(arguments: Json) -> list[tuple[str, str]]:
+    """Each name and value, for a reader that keeps them apart itself."""
+    return [(visible(name), visible(_as_text(value))) for name, value in arguments.items()]
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
+
+
 def _argument(name: str, value: object, request_id: str, limit: int | None) -> str:
-    text = value if isinstance(value, str) and value.strip() else json.dumps(value, ensure_ascii=False)
-    lines = _visible(text[:limit]).split("\n")
+    text = _as_text(value)
+    lines = visible(text[:limit]).split("\n")
     shown = f" {lines[0]}" if len(lines) == 1 else "".join(f"\n| {line}" for line in lines)
     if limit and len(text) > limit:
         shown += "\n" + CUT.format(count=len(text) - limit, id=request_id)
     return f"{name}:{shown}"
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     return UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -18,6 +18,7 @@ from agent_core.text import to_json
 ASK = Script(__package__, "ask", "requests")
 WAITING = Script(__package__, "waiting", "requests")
 APPROVE = Script(__package__, "approve", "requests", "person")
+DENY = Script(__package__, "deny", "requests")
 # Without the signs that are mistaken for one another.
 ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 REQUEST_SECS = 3600
@@ -28,6 +29,7 @@ OFFER = (
     "An owner approves it with: laneway pair approve {code}\n"
     "Your id is {ids}."
 )
+NOT_OPEN = "No open request has that code. The person gets a new one by writing again."
 WELCOME = "You are approved. Send your message again, or /help."
 
 
@@ -85,11 +87,18 @@ class Strangers:
             APPROVE, IDENTITY, code=code, request=request, grant=grant
         )
         if not found:
-            raise NotFound("No open request has that code. The person gets a new one by writing again.")
+            raise NotFound(NOT_OPEN)
         identity, reply, role, is_new = found
         welcome = Reply.parse(orjson.loads(reply)).saying(WELCOME)
         await self._tell(identity, welcome, Dedupe(f"welcome:{code}", None, REQUEST_SECS))
         return Approval(identity, Role(role or Role.MEMBER), bool(is_new))
+
+    async def deny(self, code: str) -> str:
+        """Returns the identity. It is told nothing, and gets no new code until this one would expire."""
+        code = code.strip().upper()
+        if not (identity := code.isascii() and await self._store.run(DENY, IDENTITY, code=code)):
+            raise NotFound(NOT_OPEN)
+        return str(identity)
 
     async def _tell(self, identity: str, reply: Reply, once: Dedupe) -> None:
         await self._lanes.accept(reply.job(Principal(identity, Role.MEMBER), once))

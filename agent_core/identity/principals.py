@@ -8,6 +8,8 @@ from enum import StrEnum, auto
 from agent_core.errors import InvalidInput
 
 FIRST_OWNER = "owner"
+# Whoever runs a command has the store. The brackets keep this name apart from every principal's.
+TERMINAL = "(command line)"
 NAME = re.compile(r"\w[\w.@+-]{0,63}")
 
 

@@ -18,6 +18,7 @@ from agent_core.store.store import Store
 AUTHENTICATE = Script(__package__, "authenticate", "quota")
 CREATE = Script(__package__, "create_token", "issue")
 REVOKE = Script(__package__, "revoke_token", "end_token")
+SET_ROLE = Script(__package__, "set_role")
 DROP_LAPSED = Script(__package__, "drop_lapsed", "end_token")
 PREFIX = "lw_"
 ID_LENGTH = 12
@@ -84,8 +85,15 @@ class Tokens:
         return Caller(principal, frozenset(map(Scope, scopes)), row, wait_ms / 1000, audience or None)
 
     async def principal(self, name: str) -> Principal:
+        return Principal(name, await self.stored_role(name) or Role.MEMBER)
+
+    async def stored_role(self, name: str) -> Role | None:
         role = await self._store.call(lambda client: client.hget(IDENTITY.key(Key.ROLES), name))
-        return Principal(name, Role(str(role or Role.MEMBER)))
+        return Role(str(role)) if role else None
+
+    async def set_role(self, name: str, role: Role) -> None:
+        if not await self._store.run(SET_ROLE, IDENTITY, principal=name, role=role):
+            raise NotFound("No principal with a role has that name. A chat identity gets one by a link.")
 
     async def existing_principal(self, name: str) -> Principal:
         """For the operator, who may mistype a name. The first owner exists before it is paired."""

@@ -7,10 +7,9 @@ from contextlib import asynccontextmanager, suppress
 
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.safety.redaction import Redactor
-from agent_core.skills.audit import Audit, AuditEntry
+from agent_core.skills.audit import OF_AN_OPERATOR, Audit, AuditEntry
 from agent_core.text import Json, shorten, to_json
 
-PREFIX = "admin."
 MAX_DETAIL_CHARS = 1000
 
 
@@ -25,7 +24,7 @@ class AdminLog:
         began = time.monotonic()
         entry = AuditEntry(
             principal=who,
-            skill=PREFIX + action,
+            skill=OF_AN_OPERATOR + action,
             decision="allowed",
             conversation=None,
             call_id=secrets.token_hex(12),

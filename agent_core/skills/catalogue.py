@@ -9,6 +9,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from heapq import nlargest
+from typing import Literal
 
 from agent_core.identity.principals import Principal
 from agent_core.sessions.transcript import Entry
@@ -31,6 +32,7 @@ LOADED_AT_ONCE = 5
 MAX_INDEX_CHARS = 1500
 WHY = "`laneway mcp list` tells the operator why."
 WORD = re.compile(r"[^\W_]+")
+Source = Literal["built_in", "plugin", "mcp", "workflow"]
 
 
 class Catalogue:
@@ -50,6 +52,7 @@ class Catalogue:
         self.result_reader = result_reader
         self._kits = [*built_in, added, remote.skills, stored.skills]
         self._built_in = built_in
+        self._added = added
         self._agents_kits = [
             own for kit in built_in if isinstance(kit, KitByAgent) for own in kit.own.values()
         ]
@@ -68,6 +71,16 @@ class Catalogue:
     def usable_by(self, principal: Principal) -> list[Skill]:
         skills = (skill for kit in self._kits for skill in kit_for(principal.agent, kit).values())
         return [skill for skill in skills if self._policy.may_use(principal, skill.name)]
+
+    def with_sources(self) -> list[tuple[Skill, Source]]:
+        """Every skill, also those that only some agent has."""
+        kits: list[tuple[Kit, Source]] = [
+            *((kit, "built_in") for kit in (*self._agents_kits, *self._built_in)),
+            (self._added, "plugin"),
+            (self._remote.skills, "mcp"),
+            (self._stored.skills, "workflow"),
+        ]
+        return [*{name: (skill, source) for kit, source in kits for name, skill in kit.items()}.values()]
 
     def served_to(self, principal: Principal) -> list[Skill]:
         """What an MCP client of this principal's may call."""

@@ -42,6 +42,9 @@ class Policy:
             return _is_listed(name, principal.only)
         return principal.role is Role.OWNER or _is_listed(name, self._member_skills)
 
+    def forbids(self, effect: Effect) -> bool:
+        return effect != "read" and self._autonomy.level == "readonly"
+
     def foresee(self, name: str, effect: Effect) -> Ruling:
         """The ruling, unless the call is refused."""
         if _is_listed(name, self._autonomy.always_ask):
@@ -53,7 +56,7 @@ class Policy:
     async def rule(self, name: str, effect: Effect, context: SkillContext) -> Ruling:
         """Raises Refused."""
         autonomy = self._autonomy
-        if effect != "read" and autonomy.level == "readonly":
+        if self.forbids(effect):
             raise Refused(f"{name} was refused: it changes things, and the autonomy level is readonly.")
         ruling = self.foresee(name, effect)
         # Before the answer is known, so that the limit also bounds how often owners are asked.

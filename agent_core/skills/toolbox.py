@@ -135,9 +135,9 @@ class Toolbox:
         late_notes: Tasks,
     ) -> None:
         self.catalogue = catalogue
-        self._policy = policy
+        self.policy = policy
         self._watchers = watchers
-        self._breakers = breakers
+        self.breakers = breakers
         self.audit = audit
         self._settings = settings
         self._redact = redact
@@ -190,7 +190,7 @@ class Toolbox:
     def may_ask(self, name: str) -> bool:
         """Whether a client's call of it can need an approval."""
         skill = self.catalogue.served(name)
-        return skill is not None and self._policy.foresee(name, skill.effect).asks
+        return skill is not None and self.policy.foresee(name, skill.effect).asks
 
     def _bind(self, call: Call, journal: Journal | None) -> tuple[Skill, BoundCall]:
         if call.objection:
@@ -211,7 +211,7 @@ class Toolbox:
 
     async def _clear(self, call: Call, event: SkillEvent, journal: Journal | None, entry: AuditEntry) -> None:
         """Returns only if the policy, the guards and, where one is asked, an owner all let it run."""
-        ruling = await self._policy.rule(call.name, event.effect, event.context)
+        ruling = await self.policy.rule(call.name, event.effect, event.context)
         # An answer counts even where the settings have changed since the question.
         asks = ruling.asks or bool(journal and journal.has_asked(call))
         entry.is_action = asks or event.effect == "external"
@@ -242,7 +242,7 @@ class Toolbox:
     ) -> Report:
         own_secs = skill.timeout_secs or self._settings.timeout_secs
         timeout_secs = min(own_secs, call.within_secs)
-        troubled = await self._breakers.admit(skill.name, entry.call_id, timeout_secs)
+        troubled = await self.breakers.admit(skill.name, entry.call_id, timeout_secs)
         child = journal and child_at(journal.lease, journal.place)
         if not child:
             await self._watchers.tell("before_skill", event)
@@ -272,7 +272,7 @@ class Toolbox:
         secs = time.monotonic() - began
         self._metrics.skill_seconds.labels(skill.name).observe(secs)
         entry.duration_ms, entry.outcome = round(secs * 1000), "error" if output["failed"] else "ok"
-        await self._keep(partial(self._breakers.report, skill.name, entry.call_id, ending, troubled=troubled))
+        await self._keep(partial(self.breakers.report, skill.name, entry.call_id, ending, troubled=troubled))
 
         event = replace(event, output=output["text"], failed=output["failed"])
         await self._watchers.tell("after_skill", event)

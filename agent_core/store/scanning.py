@@ -44,3 +44,8 @@ async def _step(node: Any, cursor: int, match: str, client: Client) -> tuple[int
     on_node = {"target_nodes": node} if node else {}
     found: Any = await client.scan(cursor, match, KEYS_IN_A_STEP, **on_node)
     return (found[0][node.name] if node else found[0]), found[1]
+
+
+async def count_keys(store: Store) -> int:
+    on_all = {"target_nodes": RedisCluster.PRIMARIES} if isinstance(store.client, RedisCluster) else {}
+    return int(await store.call(lambda client: client.dbsize(**on_all)))

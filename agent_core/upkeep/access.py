@@ -6,7 +6,9 @@ from typing import Any
 
 import orjson
 
+from agent_core.automation.schedules.timers import Timers
 from agent_core.identity.pairing import OAUTH
+from agent_core.identity.principals import TERMINAL
 from agent_core.memory.entries import SHARED
 from agent_core.services import Services
 from agent_core.sessions.session import check_owner, is_group
@@ -62,7 +64,7 @@ async def everyone(services: Services) -> list[Json]:
     roles, people = await _rows(store, Key.ROLES), await _records(store, Key.PEOPLE)
     tokens = Counter(token.principal for token in await services.tokens.describe_all())
     sessions = Counter([session.owner async for session in services.sessions.all_of(None)])
-    names = {*roles, *people, *filter(None, map(owner_of_key, keys))} - {SHARED}
+    names = {*roles, *people, *filter(None, map(owner_of_key, keys))} - {SHARED, TERMINAL}
     return [
         {
             "name": name,
@@ -123,6 +125,13 @@ class Access:
         await unlink(store, self.code_keys)
         names, name = list(self.person.names), self.person.name
         await store.run(CUT_OFF, IDENTITY, replicated=True, person=name, names=names, purposes=PURPOSES)
+
+
+async def revoke_token(services: Services, token_id: str) -> tuple[str, int]:
+    """Whose it was, and how many of their schedules are active: a thief may have left one behind."""
+    principal = await services.tokens.revoke(token_id)
+    schedules = await Timers(services.shards).all(principal)
+    return principal, sum(each.state == "active" for each in schedules)
 
 
 async def end_erasure(store: Store, person: Person) -> None:

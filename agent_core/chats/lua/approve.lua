@@ -3,7 +3,7 @@
 -- Returns {identity, reply, the granted principal's role, whether that principal is new}, or false.
 local grant = args.grant
 for identity, request in pairs(open_requests()) do
-  if request.code == args.code and (request.approved_by or args.request) == args.request then
+  if request.code == args.code and not request.denied and (request.approved_by or args.request) == args.request then
     if not request.approved_by then
       request.approved_by = args.request
       request.is_new = grant and call('HSETNX', key.roles(), grant.principal, grant.first_role) or 0
