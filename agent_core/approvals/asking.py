@@ -101,7 +101,10 @@ class Asker:
         asked = lease.journal.get(name) or await self._ask(
             lease, name, role, tool, arguments, stands_for, occasion
         )
-        if verdict := _verdict_on(lease, asked):
+        verdict = _verdict_on(lease, asked)
+        facts = {"id": asked.get("id", place), "name": tool} | (verdict._asdict() if verdict else {})
+        lease.note("approval", lease.now_ms, facts)
+        if verdict:
             return verdict
         raise Parked([asked["id"]], asked["expires_at"])
 

@@ -15,8 +15,8 @@ WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, K
 WITH_NOTES = (Key.TOTALS, Key.SOURCES, Key.LAPSING, Key.NOTES, Key.POSTINGS, Key.PARTS, Key.REVISIONS)
 # The first replica on a restored store makes these again, and the index of messages too.
 EMBEDDINGS = {Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED}
-# Made again from the chat identities when it is first needed.
-DERIVED = {Key.LINKED}
+# Made again when they are first needed.
+DERIVED = {Key.LISTED, Key.LINKED}
 # What a start, a command or a stranger's knock leaves in a store that nobody has used.
 TRACES = {
     *OF_PROCESSES,

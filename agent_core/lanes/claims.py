@@ -92,6 +92,7 @@ class Claims:
         entries: Mapping[str, Json],
         frames: Sequence[Json],
         replicated: bool,
+        spans: str | None = None,
     ) -> Standing:
         standing: Standing = await self._shards.run(
             RECORD,
@@ -99,6 +100,7 @@ class Claims:
             **_held(claim),
             replicated=replicated,
             number=number,
+            spans=spans,
             live=live and to_json(live),
             entries={name: to_json(entry) for name, entry in entries.items()},
             frames=list(map(to_json, frames)),
@@ -117,7 +119,9 @@ class Claims:
         )
         return None if taken is None else list(map(orjson.loads, taken))
 
-    async def finish(self, claim: Claim, live: Json | None, outcome: Outcome) -> bool:
+    async def finish(
+        self, claim: Claim, live: Json | None, outcome: Outcome, spans: str | None = None
+    ) -> bool:
         return bool(
             await self._shards.run(
                 FINISH,
@@ -125,6 +129,7 @@ class Claims:
                 **_held(claim),
                 replicated=True,
                 live=live and to_json(live),
+                spans=spans,
                 status=outcome.status,
                 result=to_json(outcome.result),
                 cause=outcome.cause,
@@ -136,7 +141,7 @@ class Claims:
             )
         )
 
-    async def park(self, claim: Claim, live: Json | None, wait: Parked) -> None:
+    async def park(self, claim: Claim, live: Json | None, wait: Parked, spans: str | None = None) -> None:
         await self._shards.run(
             PARK,
             self._shards.of_lane(claim.job.lane),
@@ -145,12 +150,17 @@ class Claims:
             live=live and to_json(live),
             signals=wait.signals,
             until_ms=wait.until_ms,
+            spans=spans,
         )
 
-    async def release(self, lane: str, fence: str, delay_secs: float, *, untried: bool) -> None:
+    async def release(
+        self, lane: str, fence: str, delay_secs: float, *, untried: bool, spans: str | None = None
+    ) -> None:
         """If the lane was taken over meanwhile, this takes back the death that was counted."""
         slot, delay_ms = self._shards.of_lane(lane), round(delay_secs * 1000)
-        await self._shards.run(RELEASE, slot, lane=lane, fence=fence, delay_ms=delay_ms, untried=untried)
+        await self._shards.run(
+            RELEASE, slot, lane=lane, fence=fence, delay_ms=delay_ms, untried=untried, spans=spans
+        )
 
     async def move(self, claim: Claim, pool: str) -> None:
         slot = self._shards.of_lane(claim.job.lane)

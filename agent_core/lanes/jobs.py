@@ -123,6 +123,7 @@ class NewJob:
     One that is `unless_waiting` is dropped if its lane has a job that has not begun.
     Its `journal` starts with these entries, which go when it ends.
     Until Redis's clock reads `not_before_ms` it is parked, and holds up the jobs behind it in its lane.
+    A `listed` one is a message, and puts its lane among the conversations that an operator sees.
     """
 
     lane: str
@@ -141,6 +142,7 @@ class NewJob:
     pool: str = DEFAULT_POOL
     journal: Mapping[str, Json] = field(default_factory=dict)
     not_before_ms: int | None = None
+    listed: bool = False
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,7 @@ class Job:
 
     It waits for the `absent_pool`, which has no worker, or has waited too long for the `stranded_in` one.
     A child's `top` is the job that its ancestors began with, in `top_lane`. Any other job is its own.
+    A sequel, such as a reply, `follows` the job that started it.
     """
 
     id: str
@@ -171,6 +174,7 @@ class Job:
     stranded_in: str | None
     top: str
     top_lane: str
+    follows: str | None = None
 
     @classmethod
     def parse(cls, job_id: str, fields: dict[str, str]) -> "Job":
@@ -195,6 +199,7 @@ class Job:
             stranded_in=fields.get("stranded"),
             top=fields.get("top", job_id),
             top_lane=fields.get("top_lane", fields["lane"]),
+            follows=fields.get("follows"),
         )
 
 

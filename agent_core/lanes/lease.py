@@ -11,6 +11,7 @@ from typing import TypeVar
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.lanes.claims import Claims, Standing
 from agent_core.lanes.jobs import Claim, Outcome, Parked, QueueMode, Stopped
+from agent_core.lanes.spans import Spans
 from agent_core.store.store import outlast_outage
 from agent_core.tasks import Tasks
 from agent_core.text import Json
@@ -33,6 +34,7 @@ class Lease:
         # Resolves to the reason why the handler must stop.
         self.interruption: asyncio.Future[LanewayError] = asyncio.get_running_loop().create_future()
         self.saw_outage = False
+        self.spans = Spans()
         self._claimed = time.monotonic()
         self._claims = claims
         self._tasks = tasks
@@ -46,6 +48,10 @@ class Lease:
     def now_ms(self) -> int:
         """By Redis's clock, which a successor shares."""
         return self.claim.at_ms + round((time.monotonic() - self._claimed) * 1000)
+
+    def note(self, kind: str, began_ms: int, facts: Json) -> None:
+        """For the timeline: something that ends now."""
+        self.spans.add(kind, began_ms, self.now_ms, facts)
 
     def interrupt(self, reason: LanewayError) -> None:
         if not self.interruption.done():
@@ -96,12 +102,14 @@ class Lease:
         """False if the lease was lost, and nothing was written."""
         async with self._writing:
             live = self._take_text()
-            return await self._persist(lambda: self._claims.finish(self.claim, live, outcome))
+            spans = self.spans.take()
+            return await self._persist(lambda: self._claims.finish(self.claim, live, outcome, spans))
 
     async def park(self, wait: Parked) -> None:
         async with self._writing:
             live = self._take_text()
-            await self._persist(lambda: self._claims.park(self.claim, live, wait))
+            spans = self.spans.take()
+            await self._persist(lambda: self._claims.park(self.claim, live, wait, spans))
 
     def signal(self, name: str) -> Json | None:
         """As it stood at the claim. One that comes later ends the next parking at once."""
@@ -126,7 +134,9 @@ class Lease:
                 # A failover may have lost earlier entries, and a mark means nothing without its step.
                 entries, self._unreplicated = self._unreplicated, {}
             number, live = self._writes, self._take_text()
-            write = partial(self._claims.record, self.claim, number, live, entries, frames, replicated)
+            # Text alone must write nothing.
+            spans = self.spans.take() if entries or frames else None
+            write = partial(self._claims.record, self.claim, number, live, entries, frames, replicated, spans)
             self.heed(await self._persist(write))
 
     async def _persist(self, write: Callable[[], Awaitable[T]]) -> T:

@@ -109,8 +109,12 @@ class Runner:
             self._report(job, outcome, time.monotonic() - began)
         return outcome.result if outcome else None
 
-    async def hand_back(self, lane: str, fence: str, delay_secs: float = 0, *, untried: bool = False) -> None:
-        await outlast_outage(lambda: self._claims.release(lane, fence, delay_secs, untried=untried))
+    async def hand_back(
+        self, lane: str, fence: str, delay_secs: float = 0, *, untried: bool = False, spans: str | None = None
+    ) -> None:
+        await outlast_outage(
+            lambda: self._claims.release(lane, fence, delay_secs, untried=untried, spans=spans)
+        )
 
     def on_stop_hint(self, job_id: str | None) -> None:
         if lease := self._leases.get(job_id or ""):
@@ -194,7 +198,7 @@ class Runner:
 
     async def _commit(self, lease: Lease, handler: Handler, ending: Outcome | LanewayError) -> Outcome | None:
         if isinstance(ending, Postponed):
-            await self.hand_back(lease.job.lane, lease.claim.fence, ending.secs)
+            await self.hand_back(lease.job.lane, lease.claim.fence, ending.secs, spans=lease.spans.take())
             return None
         if isinstance(ending, Moved):
             await outlast_outage(partial(self._claims.move, lease.claim, ending.pool))
@@ -211,7 +215,7 @@ class Runner:
         log.warning("turn_handed_back" if isinstance(ending, HandedBack) else "lease_lost")
         # Without an outage a lost lease means that this process stalled, which the job may have caused.
         if isinstance(ending, HandedBack) or lease.saw_outage:
-            await self.hand_back(lease.job.lane, lease.claim.fence)
+            await self.hand_back(lease.job.lane, lease.claim.fence, spans=lease.spans.take())
         return None
 
     def _report(self, job: Job, outcome: Outcome, secs: float) -> None:

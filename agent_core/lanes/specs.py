@@ -25,6 +25,7 @@ def spec_of(job: NewJob, shards: Shards) -> Json:
         "pool": stored_pool(job.pool),
         "journal": {name: to_json(entry) for name, entry in job.journal.items()} or None,
         "not_before": job.not_before_ms,
+        "listed": job.listed or None,
         "trace": traceparent(),
     }
     if dedupe := job.dedupe:

@@ -39,6 +39,14 @@ class Search:
         self._min_similarity = min_similarity
 
     async def best(self, books: Sequence[Book], query: str, limit: int) -> list[Hit]:
+        # A fork holds its original's messages again, and people repeat themselves.
+        distinct: dict[str, Hit] = {}
+        for hit in await self.with_repeats(books, query, limit):
+            distinct.setdefault(hit.entry["text"], hit)
+        return list(distinct.values())[:limit]
+
+    async def with_repeats(self, books: Sequence[Book], query: str, limit: int) -> list[Hit]:
+        """Somewhat more than `limit`, the best first."""
         found = await self._gatherer.gather(books, query, THOROUGH)
         scores = fused(found, self._min_similarity * LOOSER, 2 * limit + SPARE)
         ids = defaultdict(list)
@@ -48,11 +56,7 @@ class Search:
         hits = [
             Hit(book, e, scores[book, e["id"]]) for book, some in zip(ids, entries, strict=True) for e in some
         ]
-        # A fork holds its original's messages again, and people repeat themselves.
-        distinct: dict[str, Hit] = {}
-        for hit in newer_first(hits):
-            distinct.setdefault(hit.entry["text"], hit)
-        return list(distinct.values())[:limit]
+        return newer_first(hits)
 
     async def relevant(self, books: Sequence[Book], query: str, view: View) -> list[list[Hit]]:
         """In groups, and by measures that mean the same for every query: the best match may be poor."""

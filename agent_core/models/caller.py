@@ -12,6 +12,7 @@ from agent_core.models.bill import Bill
 from agent_core.models.cooldowns import USUAL_SECS, Cooldowns
 from agent_core.models.model import Model, Route
 from agent_core.models.refusals import Refusal
+from agent_core.models.witness import Witness
 from agent_core.providers.failures import MISHAPS
 from agent_core.providers.protocol import Failure, ModelRequest, ProviderError
 from agent_core.sessions.transcript import ModelStep
@@ -45,7 +46,16 @@ class _Tries:
 
 
 class Caller:
-    def __init__(self, model: Model, bill: Bill, cooldowns: Cooldowns, first_key: int) -> None:
+    def __init__(
+        self,
+        model: Model,
+        bill: Bill,
+        cooldowns: Cooldowns,
+        first_key: int,
+        witness: Witness | None = None,
+        *,
+        is_stand_in: bool = False,
+    ) -> None:
         self.model = model
         self.is_last_hope = True
         # Whether its next attempt is made even if it is cooling down.
@@ -53,6 +63,8 @@ class Caller:
         # For the operator: every failed attempt.
         self.causes: list[str] = []
         self._bill = bill
+        self._witness = witness
+        self._is_stand_in = is_stand_in
         self._cooldowns = cooldowns
         first_key %= len(model.routes)
         self._routes = model.routes[first_key:] + model.routes[:first_key]
@@ -110,7 +122,10 @@ class Caller:
         self, route: Route, request: ModelRequest, on_text: Callable[[str], None]
     ) -> ModelStep:
         was_cooling = self._cooldowns.of(route)
-        step = await self._bill.attempt(self.model, route, request, on_text)
+        attempt = self._bill.attempt(self.model, route, request, on_text)
+        step = await (
+            self._witness.watch(attempt, self.model, self._is_stand_in) if self._witness else attempt
+        )
         if was_cooling:
             self._cooldowns.end(route)
         return step

@@ -13,6 +13,7 @@ from agent_core.models.caller import Caller, Deferred
 from agent_core.models.cooldowns import Cooldowns
 from agent_core.models.model import Model
 from agent_core.models.refusals import OwnWords, Refusal
+from agent_core.models.witness import Witness
 from agent_core.providers.protocol import Failure, ModelRequest, ProviderError
 from agent_core.sessions.transcript import ModelStep
 from agent_core.telemetry.metrics import Metrics
@@ -31,6 +32,7 @@ class Chain:
     cooldowns: Cooldowns
     metrics: Metrics
     conversation: str
+    witness: Witness | None = None
 
     async def step(self, request: ModelRequest) -> ModelStep:
         return await self.walk(lambda caller: caller.step(request))
@@ -38,7 +40,10 @@ class Chain:
     async def walk(self, work: Callable[[Caller], Awaitable[T]]) -> T:
         """Until `work` succeeds with a model. Those that cool down, or are slow to recover, come last."""
         first_key = zlib.crc32(self.conversation.encode())
-        callers = [Caller(model, self.bill, self.cooldowns, first_key) for model in self.models]
+        callers = [
+            Caller(model, self.bill, self.cooldowns, first_key, self.witness, is_stand_in=place > 0)
+            for place, model in enumerate(self.models)
+        ]
         fresh = [caller for caller in callers if not caller.ready_in]
         deferred = [caller for caller in callers if caller not in fresh]
         errors: list[ProviderError] = []

@@ -24,6 +24,7 @@ class Key(StrEnum):
     LEASE = auto()  # by lane or post; hash: the holder's fence, and its last write's number, or reports
     LANE = auto()  # by lane; hash: the frame counter, the log and its window, modes, standing approvals
     FRAMES = auto()  # by lane; list of recent frames, newest first
+    CONVERSATIONS = auto()  # sorted set: a lane of messages -> when it was last used
     LOG = auto()  # by the job and fence, or the copy, that began it; list of records, which keep their places
     LOGS = auto()  # by principal; sorted set, ordered by text: the logs that hold its turns
     ACTIVE_LOGS = auto()  # by principal; sorted set: the few of those that it last used -> when
@@ -71,6 +72,7 @@ class Key(StrEnum):
     AUDITED = auto()  # by book; hash: call -> JSON
     ACTORS = auto()  # sorted set: book -> when it was last written
     WORKSPACE = auto()  # the marker of the volume that holds the workspaces
+    LISTED = auto()  # set once the conversations of earlier releases have been listed
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
     WORKFLOWS = auto()  # hash: workflow -> JSON: its definition, and the file that it was read from
     PACKAGE = auto()  # by instruction skill; hash: path -> content

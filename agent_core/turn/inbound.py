@@ -75,4 +75,5 @@ class Inbound:
             payload=self.payload() | ({"agent": agent} if agent else {}),
             dedupe=Dedupe(key, self.fingerprint or self.text, dedupe_secs) if key else None,
             journal={SUPPLIED: {"turns": past.turns, "dropped": past.dropped}} if past and past.turns else {},
+            listed=True,
         )

@@ -16,6 +16,8 @@ from agent_core.text import Json, to_json
 from agent_core.turn.guardrails import Guardrails
 
 MAX_PARALLEL_CALLS = 16
+# The model writes the name, so it may be anything.
+MAX_NOTED_NAME_CHARS = 64
 
 
 class SkillCalls:
@@ -37,6 +39,9 @@ class SkillCalls:
         self._redact = redact
 
     async def announce(self, number: int, step: ModelStep) -> None:
+        # A call that never ends, since its replica dies, is on the timeline all the same.
+        for index, call in enumerate(step["calls"][:MAX_PARALLEL_CALLS]):
+            self._lease.spans.add("skill", self._lease.now_ms, None, self._facts(f"{number}-{index}", call))
         await self._lease.record({f"step:{number}": dict(step)}, *map(self._call_frame, step["calls"]))
 
     async def make(self, number: int, calls: list[SkillCall]) -> None:
@@ -66,12 +71,18 @@ class SkillCalls:
             self._principal, job.owner, name, asked["arguments"], job.lane, f"{job.id}-{place}", objection
         )
         journal = JournalledCall(self._lease, place, self._asker)
+        began_ms, had_begun = self._lease.now_ms, journal.has_begun
         output = await journal.make(self._toolbox, call)
+        outcome = "unknown" if had_begun or output.get("in_doubt") else "failed" if output["failed"] else "ok"
+        self._lease.note("skill", began_ms, self._facts(place, asked) | {"outcome": outcome})
         if not objection and (warning := self.guardrails.warning(asked, output)):
             output["warning"] = warning
         told = {"id": asked["id"], "name": name, "output": output["text"], "failed": output["failed"]}
         await journal.record(output, {"type": "tool_result", **told})
         return output
+
+    def _facts(self, place: str, call: SkillCall) -> Json:
+        return {"place": place, "name": self._redact(call["name"])[:MAX_NOTED_NAME_CHARS]}
 
     def _call_frame(self, call: SkillCall) -> Json:
         text = self._redact(call["arguments"])

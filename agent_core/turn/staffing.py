@@ -1,7 +1,7 @@
 """Which models work on a turn, and who pays for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_core.agents.agents import Agent
 from agent_core.lanes.lease import Lease
@@ -10,6 +10,7 @@ from agent_core.models.budget import Budget, Payer
 from agent_core.models.chain import Chain
 from agent_core.models.choices import Choices
 from agent_core.models.roster import Roster
+from agent_core.models.witness import Witness
 from agent_core.turn.past import is_one_off
 from agent_core.turn.recording import session_of
 
@@ -40,7 +41,8 @@ class Staffing:
         return [*dict.fromkeys([*first, *lineup.fallback])]
 
     def for_answers(self, providers: Sequence[str], bill: Bill, lease: Lease) -> Chain:
-        return self.roster.chain(providers, bill, lease.job.lane)
+        return replace(self.roster.chain(providers, bill, lease.job.lane), witness=Witness(lease, "model"))
 
     def for_chores(self, stand_ins: Sequence[str], bill: Bill, lease: Lease) -> Chain:
-        return self.roster.chain([*self.roster.lineup.of_tier("light"), *stand_ins], bill, lease.job.lane)
+        chain = self.roster.chain([*self.roster.lineup.of_tier("light"), *stand_ins], bill, lease.job.lane)
+        return replace(chain, witness=Witness(lease, "chore"))

@@ -37,7 +37,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
         Found.BY_SLOT: (Key.RECEIPT,),
     },
     "scheduling": {Found.WITH_JOB: (Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD)},
-    "conversations": {Found.BY_CONTENT: (Key.LANE,), Found.BY_NAME: (Key.FRAMES,)},
+    "conversations": {Found.BY_CONTENT: (Key.LANE, Key.CONVERSATIONS), Found.BY_NAME: (Key.FRAMES,)},
     "deduplication": {Found.NEVER: (Key.SEEN,)},
     "deliveries": {Found.BY_CONTENT: (Key.SENT,), Found.BY_NAME: (Key.PACE,), Found.NEVER: (Key.BOARD,)},
     "approvals": {Found.BY_CONTENT: (Key.APPROVAL, Key.APPROVALS, Key.ANSWERED)},
@@ -59,7 +59,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     "usage": {Found.BY_NAME: (Key.SPENT, Key.HOLDS), Found.NEVER: (Key.COOLING,)},
     "secrets": {Found.NEVER: (Key.SECRETS, Key.LOGINS, Key.REFRESHING)},
     "skills": {Found.NEVER: (Key.BREAKER, Key.WORKSPACE, Key.INSTRUCTIONS, Key.PACKAGE)},
-    "housekeeping": {Found.NEVER: (Key.MARK, Key.SCHEMA, Key.NODES)},
+    "housekeeping": {Found.NEVER: (Key.MARK, Key.LISTED, Key.SCHEMA, Key.NODES)},
 }
 USES: dict[str, str] = {kind: use for use, ways in KINDS.items() for kinds in ways.values() for kind in kinds}
 NOBODYS = frozenset(kind for ways in KINDS.values() for kind in ways.get(Found.NEVER, ()))

@@ -54,6 +54,7 @@ class Work:
     requests: list[str] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
     deliveries: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
 
     @classmethod
     async def find(cls, person: Person, keys: Keyspace) -> "Work":
@@ -63,7 +64,9 @@ class Work:
 
         requests = keys.read(Key.APPROVAL, lambda ask, key: ask.hget(key, "about"))
         answers = keys.read(Key.ANSWERED, lambda ask, key: ask.get(key))
+        lists = keys.read(Key.CONVERSATIONS, lambda ask, key: ask.zrange(key, 0, -1))
         work = cls(
+            listed=[lane async for _, lanes in lists for lane in lanes if person.has_lane(lane)],
             jobs=await _jobs_of(person, keys),
             requests=[key async for key, about in requests if asks(about)],
             answers=[key async for key, about in answers if asks(about)],
@@ -122,6 +125,9 @@ class Work:
         store = shards.store
         for lane, traces in self.lanes.items():
             await shards.run(LEAVE_LANE, shards.of_lane(lane), lane=lane, **traces)
+        await sum_over(
+            store, self.listed, lambda ask, lane: ask.zrem(shards.of_lane(lane).key(Key.CONVERSATIONS), lane)
+        )
         for key, lanes in self.claims.items():
             await shards.run(FORGET_CLAIM, slot_of(key), worker=id_of(key), lanes=lanes)
         await sum_over(

@@ -4,7 +4,6 @@ import secrets
 from datetime import datetime
 from typing import Literal
 
-import structlog
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import Response
@@ -18,6 +17,7 @@ from agent_core.kits.automation.notifications import notifications_of
 from agent_core.store.keys import as_address
 from agent_core.text import iso_time
 from agent_core.turn.inbound import MAX_KEY_CHARS
+from gateway.api.admin_access import note_access
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.errors import MissingScope, json_response
@@ -25,7 +25,6 @@ from gateway.guards.bodies import SMALL_BODY_BYTES, header_text, parse_object, r
 from gateway.guards.tokens import bearer_token, token_digest
 
 MAX_NAME_CHARS = 256
-log = structlog.get_logger()
 
 
 class Whose(BaseModel):
@@ -110,7 +109,7 @@ async def _admitted(edge: Edge, request: Request) -> tuple[str, str]:
         raise MissingScope(f"This token lacks the scope `{scope}`.")
     validate(Whose, dict(request.query_params))
     if whose != own:
-        log.warning("admin_access", admin=own, action=request.method, path=request.url.path, owner=whose)
+        await note_access(edge, request, own, whose)
     return own, whose
 
 

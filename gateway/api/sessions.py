@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from typing import TypeVar
 
-import structlog
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
@@ -14,6 +13,7 @@ from agent_core.sessions.session import NoSession, Session
 from agent_core.sessions.sessions import Sessions
 from agent_core.sessions.shapes import shown_turn
 from gateway.api import session_models as models
+from gateway.api.admin_access import note_access
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
 from gateway.errors import MissingScope, json_response
@@ -23,7 +23,6 @@ from gateway.guards.tokens import bearer_token, token_digest
 Q = TypeVar("Q", bound=models.Query)
 JSON_LINES = "application/x-ndjson"
 MAX_SHOWN_PRUNED = 100
-log = structlog.get_logger()
 
 
 async def list_sessions(edge: Edge, request: Request) -> Response:
@@ -101,7 +100,7 @@ async def admitted(edge: Edge, request: Request, kind: type[Q], *, metered: bool
         if refusal := gate.quota.refusal(wait_secs):
             raise refusal
     if owner != own:
-        log.warning("admin_access", admin=own, action=request.method, path=request.url.path, owner=owner)
+        await note_access(edge, request, own, owner)
     return query
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-import structlog
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response
@@ -12,6 +11,7 @@ from agent_core.errors import NotFound, StoreUnavailable
 from agent_core.identity.principals import Scope
 from agent_core.lanes.jobs import Job, Status
 from agent_core.lanes.lanes import Receipt
+from gateway.api.admin_access import note_access
 from gateway.api.approvals import Approval
 from gateway.api.edge import Edge
 from gateway.api.operation import Answer, Operation, Parameter
@@ -20,7 +20,6 @@ from gateway.guards.tokens import bearer_token, token_digest
 
 STOP_POLL_SECS = 0.05
 STOP_POLLS = 40
-log = structlog.get_logger()
 
 
 class Turn(BaseModel):
@@ -67,13 +66,7 @@ async def _find_own(edge: Edge, request: Request) -> Job:
     if job and job.owner == caller.principal.name:
         return job
     if job and Scope.ADMIN in caller.scopes:
-        log.warning(
-            "admin_access",
-            admin=caller.principal.name,
-            action=request.method,
-            turn_id=job.id,
-            owner=job.owner,
-        )
+        await note_access(edge, request, caller.principal.name, job.owner, turn_id=job.id)
         return job
     raise NotFound("You have no turn with that id. It may have expired.")
 

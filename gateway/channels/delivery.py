@@ -17,8 +17,8 @@ from agent_core.lanes.lease import Lease
 from agent_core.lanes.shards import Shards
 from agent_core.store.keys import Key, address
 from agent_core.store.store import outlast_outage
-from agent_core.text import Json, to_json
-from gateway.channels.errors import NotSent, OutcomeUnknown, Refused
+from agent_core.text import Json, shorten, to_json
+from gateway.channels.errors import NotSent, OutcomeUnknown, PlatformError, Refused
 from gateway.channels.events import Undelivered
 from gateway.channels.line import Line
 from gateway.channels.lines import Lines
@@ -27,6 +27,7 @@ from gateway.channels.protocol import Outgoing
 FIRST_BACKOFF_SECS = 0.5
 MAX_BACKOFF_SECS = 60
 MAX_DOUBTFUL_SENDS = 2
+MAX_NOTED_CHARS = 300
 # A report of failure can overtake the note of what was sent.
 NOTE_LAG_SECS = 3
 
@@ -102,7 +103,7 @@ class Deliveries:
                 {"progress": asdict(replace(progress, doubts=progress.doubts + 1))}
             )
             try:
-                message_id = await line.send(part)
+                message_id = await _send_noted(lease, line, part, progress.sent + 1, len(parts))
             except NotSent as error:
                 await replace(progress, failures=progress.failures + 1, cause=error.message).save(lease)
                 wait = error.wait_secs or _backoff(progress.failures)
@@ -144,6 +145,20 @@ class Deliveries:
     def _key(self, line: Line, message_id: str) -> str:
         name = address(line.name, message_id)
         return self._shards.of_lane(name).key(Key.SENT, name)
+
+
+async def _send_noted(lease: Lease, line: Line, part: Outgoing, number: int, parts: int) -> str:
+    began_ms = lease.now_ms
+    facts: Json = {"part": number, "parts": parts, "outcome": OutcomeUnknown.code}
+    try:
+        message_id = await line.send(part)
+        facts["outcome"] = "ok"
+        return message_id
+    except PlatformError as error:
+        facts |= {"outcome": error.code, "error": shorten(error.message, MAX_NOTED_CHARS)}
+        raise
+    finally:
+        lease.note("send", began_ms, facts)
 
 
 def _backoff(failures: int) -> float:

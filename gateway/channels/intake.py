@@ -156,6 +156,7 @@ class Intake:
             kind=turns.KIND,
             owner=owner,
             speaker=identity,
+            listed=True,
             payload=payload,
             dedupe=Dedupe(message.key, None, line.channel.redelivery_secs, revision),
             # An edit shares its message's id, so the two make one turn if both are waiting.

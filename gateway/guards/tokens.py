@@ -145,7 +145,8 @@ class Gate:
         charge = self.quota.charge(key)
         wait_secs = await self._runtime.services.quotas.charge(principal.name, charge) if charge else 0
         payload = task | {"hook": hook} | ({"reply": Reply(deliver_to).stored()} if deliver_to else {})
-        job = NewJob(address("hook", hook, key), kind, principal, payload, Dedupe(key, None, dedupe_secs))
+        once = Dedupe(key, None, dedupe_secs)
+        job = NewJob(address("hook", hook, key), kind, principal, payload, once, listed=kind == chat.KIND)
         refusal = self.quota.refusal(wait_secs)
         try:
             if kind == chat.KIND:

@@ -48,6 +48,19 @@ local function apply_mode()
   end
 end
 
+-- Its first record may be long in coming, or never come. A log gives the list a longer life.
+local function list_conversation()
+  local list = key.conversations()
+  if call('ZADD', list, now, lane) == 1 then
+    -- Lanes expire in no order. Trying a few at each addition keeps the dead entries a minority.
+    for _, other in ipairs(call('ZRANDMEMBER', list, 3)) do
+      if call('EXISTS', key.lane(other), key.queue(other)) == 0 then call('ZREM', list, other) end
+    end
+    if call('ZCARD', list) == 1 then call('EXPIRE', list, args.retention_secs, 'NX') end
+  end
+  call('EXPIRE', list, args.retention_secs, 'GT')
+end
+
 local job = twin_of(new)
 local repeated = job and (not new.digest or call('EXISTS', key.job(job)) == 1)
 if not repeated then job = new.job end
@@ -85,6 +98,7 @@ call('HSET', key.job(job), 'request', new.job, 'at', at, 'accepted_at', math.max
 if new.speaker then call('HSET', key.job(job), 'speaker', new.speaker) end
 if new.subject then call('SET', key.seen(new.subject), job .. ' ' .. new.version, 'EX', new.seen_secs) end
 emit(lane, job, args.accepted)
+if new.listed then list_conversation() end
 
 if args.result then
   -- Answered already, so it passes the queue.

@@ -37,6 +37,7 @@ local function admit(lane)
     call('HINCRBY', key.job(job), 'deaths', 1)
     -- A holder that was only cut off from Redis takes this back when it returns.
     call('HSET', key.job(job), 'death:' .. fence, 1)
+    note_change(job, 'died')
     unhold(lane, job)
   end
   call('ZREM', due, lane)

@@ -8,6 +8,7 @@ end
 
 call('HSET', key.job(job), 'finished_by', args.fence)
 if args.cause then call('HSET', key.job(job), 'cause', args.cause) end
+note_spans(job)
 if args.live then announce(lane, job, args.live) end
 conclude(lane, job, args.status, args.result)
 

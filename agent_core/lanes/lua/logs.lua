@@ -29,6 +29,8 @@ local function list_log(owner, id, log, lane, keep_secs)
   if call('ZADD', active, now, entry) == 1 then call('ZREMRANGEBYRANK', active, 0, -MOST_ACTIVE - 1) end
   keep(list, keep_secs)
   keep(active, keep_secs)
+  call('ZADD', key.conversations(), now, lane)
+  keep(key.conversations(), keep_secs)
   tell_owner(owner, added, id, lane)
 end
 

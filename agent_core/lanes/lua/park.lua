@@ -4,6 +4,8 @@ local lane, job = args.lane, args.job
 if not holds(lane, args.fence) then return end
 
 if args.live then announce(lane, job, args.live) end
+note_spans(job)
+note_change(job, 'parked')
 call('DEL', key.lease(lane))
 call('HINCRBY', key.job(job), 'parkings', 1)
 call('HSET', key.job(job), 'status', 'waiting')

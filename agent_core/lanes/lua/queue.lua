@@ -103,8 +103,27 @@ local function enqueue(lane, job)
   if is_first then line_up(lane) end
 end
 
+-- Adds to one of the two records that a timeline is drawn from. Past `most` bytes the older half goes.
+local function add_lines(job, field, lines, most)
+  lines = (call('HGET', key.job(job), field) or '') .. lines
+  if #lines > most then lines = 'cut' .. lines:sub((lines:find('\n', #lines - most / 2, true))) end
+  call('HSET', key.job(job), field, lines)
+end
+
+local function note_change(job, what, at)
+  add_lines(job, 'changes', string.format('%d %s\n', at or now, what), 2048)
+end
+
+local function note_spans(job)
+  if args.spans then add_lines(job, 'spans', args.spans, 32768) end
+end
+
 -- Makes a failed job ready to be enqueued again, with its journal.
 local function revive(job)
+  local accepted_at, ended_at, result = unpack(call('HMGET', key.job(job), 'accepted_at', 'ended_at', 'result'))
+  call('HSETNX', key.job(job), 'first_accepted_at', accepted_at)
+  note_change(job, 'failed ' .. (result:match('"code":"([%w_]+)"') or ''), tonumber(ended_at))
+  note_change(job, 'retried')
   call('HDEL', key.job(job), 'result', 'cause', 'ended_at', 'stop', 'deaths', 'stranded')
   call('PERSIST', key.job(job))
   call('PERSIST', key.journal(job))
@@ -121,6 +140,7 @@ local function hold(lane, job, fence)
   call('ZADD', due, now + args.lease_ms, lane)
   call('HSET', key.job(job), 'status', 'running')
   call('HINCRBY', key.job(job), 'attempts', 1)
+  note_change(job, 'held')
 end
 
 -- Frees the lane of its holder, and leaves the job first in line.

@@ -19,6 +19,7 @@ if args.number > tonumber(call('HGET', key.lease(lane), 'written')) then
     if name:find('^began:') then mark_ancestors() end
   end
   for _, frame in ipairs(args.frames) do emit(lane, job, frame) end
+  note_spans(job)
   -- Text alone writes nothing, so streaming never waits for the disk.
   if next(args.entries) or args.frames[1] then call('HSET', key.lease(lane), 'written', args.number) end
 end

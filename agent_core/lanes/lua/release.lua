@@ -14,6 +14,8 @@ if holds(lane, args.fence) then
     call('HDEL', key.job(job), 'stranded')
     call('HINCRBY', key.job(job), 'parkings', 1)
   end
+  note_spans(job)
+  note_change(job, args.moves and 'moved' or args.delay_ms > 0 and 'postponed' or 'released')
   unhold(lane, job)
   schedule(lane, now + args.delay_ms)
 elseif call('HDEL', key.job(job), 'death:' .. args.fence) == 1 and call('HGET', key.job(job), 'deaths') then

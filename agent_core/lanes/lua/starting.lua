@@ -36,6 +36,7 @@ local function start_sequels(job)
     if not (twin_of(new) or waiting_in_place_of(new)) then
       create(new)
       relate(job, new.job)
+      call('HSET', key.job(new.job), 'follows', job)
       if is_full(new) then
         conclude(new.lane, new.job, 'failed', '{"type":"error","code":"QUEUE_FULL","message":"Its lane was full."}')
       else

@@ -5,6 +5,7 @@ local function empty(job)
   local status, ended_at = unpack(call('HMGET', key.job(job), 'status', 'ended_at'))
   if not ended_at then return end
   call('HSET', key.job(job), 'payload', '{}')
+  call('HDEL', key.job(job), 'spans')
   if status == 'done' then
     local result = cjson.decode(call('HGET', key.job(job), 'result'))
     result.full_response = args.response
