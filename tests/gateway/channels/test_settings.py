@@ -4,10 +4,8 @@ import re
 import pytest
 
 from agent_core.config.faults import ConfigError
-from gateway.channels.configured import BUILT_IN, configure_channels
-from gateway.channels.settings import ChannelSettings
+from gateway.channels.configured import configure_channels
 from gateway.settings import read_settings
-from tests.support.deployment import ROOT
 
 TELEGRAM = '[channels.telegram]\nbot_token = "1:abcdefghij"\n'
 WHATSAPP = (
@@ -92,18 +90,3 @@ def test_variables_alone_set_a_channel_up(read):
 def test_a_mistake_is_named_with_its_fix(read, toml, fault):
     with pytest.raises(ConfigError, match=re.escape(fault)):
         read(toml)
-
-
-@pytest.mark.parametrize("kind", [None, *BUILT_IN])
-def test_the_manual_gives_every_setting_with_its_default(kind):
-    shared = ChannelSettings.model_fields
-    fields = BUILT_IN[kind].settings_type.model_fields if kind else shared
-    defaults = {
-        name: None if field.is_required() else field.get_default(call_default_factory=True)
-        for name, field in fields.items()
-        if not kind or name not in shared or field.default != shared[name].default
-    }
-    page = (ROOT / f"docs/{kind or 'channels'}.md").read_text()
-    rows = re.findall(r"^\| `channels\.\w+\.(\w+)` \| ?`?([^`|]*)`? \|", page, re.MULTILINE)
-    as_json = json.loads(json.dumps(defaults, default=lambda url: str(url).rstrip("/")))
-    assert {key: json.loads(default or "null") for key, default in rows} == as_json

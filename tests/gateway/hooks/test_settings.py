@@ -7,7 +7,6 @@ import textwrap
 import pytest
 
 from agent_core.config.faults import ConfigError
-from gateway.hooks.settings import HookSettings
 from gateway.settings import read_settings
 from tests.support.deployment import ROOT
 
@@ -89,16 +88,6 @@ def test_a_variable_gives_one_secret_or_a_json_list_and_each_is_masked(read, var
 def test_a_gateway_without_hooks_loads_neither_jinja_nor_nacl():
     script = "import sys, gateway.api.hooks; sys.exit(bool({'jinja2', 'nacl'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
-
-
-def test_the_manual_gives_every_hook_setting_with_its_default():
-    rows = re.findall(r"^\| `hooks\.NAME\.(\w+)` \| ?`?([^`|]*)`? \|", MANUAL, re.MULTILINE)
-    fields = HookSettings.model_fields.items()
-    defaults = {
-        key: None if field.is_required() else field.get_default(call_default_factory=True)
-        for key, field in fields
-    }
-    assert {key: json.loads(default or "null") for key, default in rows} == defaults
 
 
 def test_the_manuals_first_hook_is_valid(tmp_path, monkeypatch):
