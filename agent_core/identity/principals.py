@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from agent_core.errors import InvalidInput
+from agent_core.text import Json
 
 FIRST_OWNER = "owner"
 # Whoever runs a command has the store. The brackets keep this name apart from every principal's.
@@ -60,3 +61,7 @@ class Grant:
             )
         first_role = Role.OWNER if principal == FIRST_OWNER else Role.MEMBER
         return cls(principal, role, first_role, tuple(dict.fromkeys(scopes)) or DEFAULT_SCOPES)
+
+    def noted(self) -> Json:
+        """For the audit log."""
+        return {"principal": self.principal, "role": self.role, "scopes": self.scopes}

@@ -12,6 +12,7 @@ from agent_core.services import Services
 from agent_core.sessions.session import Session, is_group
 from agent_core.store.keys import Key
 from agent_core.store.store import Store
+from agent_core.text import Json
 from agent_core.upkeep.access import Access, Person, person_called
 from agent_core.upkeep.keyspace import Keyspace, sum_over
 from agent_core.upkeep.kinds import NOBODYS
@@ -40,6 +41,10 @@ class Holdings:
     folders: list[Path]
     files_elsewhere: bool
     counts: dict[str, int]
+
+    def noted(self) -> Json:
+        """For the audit log of an erasure. The name would be the one trace that is left."""
+        return {"removed": {what: count for what, count in self.counts.items() if count}}
 
     @classmethod
     async def of(cls, services: Services, name: str, volume: Path) -> "Holdings":

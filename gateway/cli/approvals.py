@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from agent_core.identity.principals import Principal, Role
+from agent_core.identity.principals import TERMINAL, Principal, Role
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
+from gateway.cli.recorded import on_record
 
 if TYPE_CHECKING:
     from agent_core.approvals.requests import Approvals, Request
+    from agent_core.services import Services
 
 T = TypeVar("T")
-# Whoever can run this command has the store. The brackets keep the name apart from every principal's.
-OPERATOR = Principal("(command line)", Role.OWNER)
+OPERATOR = Principal(TERMINAL, Role.OWNER)
 app = typer.Typer(help="See and answer the calls that wait for an owner.")
 RequestId = Annotated[str, typer.Argument(metavar="ID", help="From `laneway approvals`.")]
 
@@ -76,11 +77,18 @@ def deny(
 
 
 def _answer(invocation: Invocation, request_id: str, word: str) -> None:
-    from agent_core.approvals.requests import Decision
+    from agent_core.approvals.requests import Approvals, Decision
     from agent_core.approvals.wording import confirmation
 
     decision = Decision(word)
-    request = _with_approvals(invocation, lambda approvals: approvals.answer(request_id, decision, OPERATOR))
+    noted = {"request_id": request_id, "decision": word}
+
+    async def answer(services: Services) -> Request:
+        request = await Approvals(services.shards).answer(request_id, decision, OPERATOR)
+        noted.update(principal=request.principal, skill=request.tool)
+        return request
+
+    request = on_record(invocation, "answer_approval", noted, answer)
     answered = {"request_id": request.request_id, "turn_id": request.turn_id, "decision": decision}
     invocation.show(answered, confirmation(request, decision))
 

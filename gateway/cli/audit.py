@@ -13,12 +13,14 @@ COLUMNS = ("at", "principal", "skill", "decision", "decided_by", "outcome", "dur
 def audit(
     context: typer.Context,
     principal: Annotated[str | None, typer.Option(help="Only this one's calls.")] = None,
-    skill: Annotated[str | None, typer.Option(help="Only calls of this skill.")] = None,
+    skill: Annotated[
+        str | None, typer.Option(help="Only this skill, or an action such as admin.create_token.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many of the newest to show.")] = 100,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List who ran which skill, with the decision, duration and outcome, newest first."""
+    """List who ran which skill and what operators did, with each outcome, newest first."""
     from agent_core.skills.audit import Audit
 
     with command(context, config, as_json) as invocation:

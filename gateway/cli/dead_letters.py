@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.common import ConfigOption, JsonOption, command
+from gateway.cli.recorded import on_record
 
 app = typer.Typer(no_args_is_help=True, help="List, retry and drop turns and deliveries that failed.")
 TurnId = Annotated[str, typer.Argument(metavar="ID", help="From `laneway dead-letters list`.")]
@@ -42,7 +43,12 @@ def retry(
 ) -> None:
     """Queue it again. Skill calls that a turn finished, and parts that a delivery sent, are not repeated."""
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.dead_letters.retry(turn_id))
+        on_record(
+            invocation,
+            "retry_dead_letter",
+            {"job_id": turn_id},
+            lambda services: services.dead_letters.retry(turn_id),
+        )
         invocation.show({"id": turn_id, "status": "queued"}, f"Queued {turn_id} again.")
 
 
@@ -52,5 +58,10 @@ def drop(
 ) -> None:
     """Take it off the list."""
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.dead_letters.drop(turn_id))
+        on_record(
+            invocation,
+            "drop_dead_letter",
+            {"job_id": turn_id},
+            lambda services: services.dead_letters.drop(turn_id),
+        )
         invocation.show({"id": turn_id, "dropped": True}, f"Dropped {turn_id}.")

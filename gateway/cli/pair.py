@@ -9,11 +9,13 @@ import typer
 from agent_core.errors import InvalidInput
 from agent_core.identity.principals import FIRST_OWNER, Grant, Scope
 from agent_core.store.keys import as_address
-from agent_core.text import well_formed
+from agent_core.text import Json, well_formed
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
+from gateway.cli.recorded import on_record
 from gateway.cli.tokens import role_note
 
 if TYPE_CHECKING:
+    from agent_core.chats.strangers import Approval
     from agent_core.services import Services
 
 app = typer.Typer()
@@ -46,13 +48,20 @@ def pair(
         name = FIRST_OWNER if principal is None else principal
         if purpose == "oauth":
             grant = Grant.of(name, role, scope or [Scope.MCP])
-            code = invocation.with_services(lambda services: services.pairing.open_for_oauth(grant))
+            code = on_record(
+                invocation,
+                "make_pairing_code",
+                grant.noted() | {"for": purpose},
+                lambda services: services.pairing.open_for_oauth(grant),
+            )
             use = "Enter it on the page that your MCP client opens, and give it to nobody else."
             if name != FIRST_OWNER and role is None:
                 use += f"\nIt will see only {name}'s data. A new principal is a member, with few skills."
         else:
             grant = Grant.of(name, role, scope or ())
-            code = invocation.with_services(lambda services: services.pairing.open(grant))
+            code = on_record(
+                invocation, "make_pairing_code", grant.noted(), lambda services: services.pairing.open(grant)
+            )
             use = "Send it to POST /pair in the header X-Pairing-Code."
         invocation.show(
             {"code": code, "expires_in": CODE_SECS},
@@ -73,13 +82,37 @@ def approve(
     """Let a stranger in a chat talk to the agent, as a member."""
     with command(context, config, as_json) as invocation:
         grant = None if principal is None else Grant.of(principal)
-        request = secrets.token_hex(8)
-        approval = invocation.with_services(lambda services: services.strangers.approve(code, request, grant))
+        noted: Json = {"code": code, "principal": principal}
+
+        async def admit(services: "Services") -> "Approval":
+            approval = await services.strangers.approve(code, secrets.token_hex(8), grant)
+            noted.update(identity=approval.identity, role=approval.role)
+            return approval
+
+        approval = on_record(invocation, "approve_stranger", noted, admit)
         whom = f"the new principal {principal}" if approval.new_principal else principal
         invocation.show(
             asdict(approval) | {"principal": principal or approval.identity},
             f"Approved {approval.identity}{f' as {whom}' if whom else ''}, with the role {approval.role}.",
         )
+
+
+@app.command()
+def deny(
+    context: typer.Context,
+    code: Annotated[str, typer.Argument(help="The code that the stranger was given.")],
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a stranger down. They are told nothing, and cannot ask again for up to an hour."""
+    noted = {"code": code}
+
+    async def turn_down(services: "Services") -> None:
+        noted["identity"] = await services.strangers.deny(code)
+
+    with command(context, config, as_json) as invocation:
+        on_record(invocation, "deny_stranger", noted, turn_down)
+        invocation.show({"identity": noted["identity"], "denied": True}, f"Denied {noted['identity']}.")
 
 
 @app.command("list")
@@ -98,7 +131,10 @@ def revoke(
 ) -> None:
     """Take away a chat identity's approval and its link. What the config lists stays."""
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.people.revoke(as_address(well_formed(identity))))
+        name = as_address(well_formed(identity))
+        on_record(
+            invocation, "revoke_identity", {"identity": name}, lambda services: services.people.revoke(name)
+        )
         invocation.show({"identity": identity, "revoked": True}, f"Revoked {identity}.")
 
 

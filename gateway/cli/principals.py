@@ -10,8 +10,10 @@ import typer
 from agent_core.config.loading import find_home
 from agent_core.text import Json, well_formed
 from gateway.cli.common import ConfigOption, JsonOption, YesOption, command, confirm, tally
+from gateway.cli.recorded import on_record
 
 if TYPE_CHECKING:
+    from agent_core.services import Services
     from agent_core.upkeep.holdings import Holdings
 
 app = typer.Typer(no_args_is_help=True, help="Find a person, and hand over or erase their data.")
@@ -79,9 +81,14 @@ def erase(
         if not yes:
             found = invocation.with_services(lambda services: Holdings.of(services, name, volume))
             confirm(f"This erases {_who(found)}:\n{tally(found.counts)}")
-        found = invocation.with_services(
-            lambda services: erasure.erase(services, Audit(services.store, settings.audit), volume, name)
-        )
+        noted: Json = {}
+
+        async def carry_out(services: Services) -> Holdings:
+            found = await erasure.erase(services, Audit(services.store, settings.audit), volume, name)
+            noted.update(found.noted())
+            return found
+
+        found = on_record(invocation, "erase_principal", noted, carry_out)
         invocation.show(
             _shown(found) | {"removed": found.counts},
             f"Erased {_who(found)}:\n{tally(found.counts)}\n{REMAINS}{_files(found)}",

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from agent_core.identity.principals import TERMINAL
+from agent_core.text import Json, well_formed
 
 if TYPE_CHECKING:
     from agent_core.services import Services
-    from agent_core.text import Json
     from gateway.cli.common import Invocation
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ def on_record(
     from agent_core.skills.admin_log import AdminLog
     from agent_core.skills.audit import Audit
 
+    # An argument may hold bytes that are not UTF-8.
+    noted.update({name: well_formed(each) for name, each in noted.items() if isinstance(each, str)})
     settings = invocation.settings().audit
 
     async def recorded(services: Services) -> T:

@@ -15,6 +15,7 @@ from agent_core.config.secret_key import FILE_NAME, VARIABLE, SecretKey, key_in_
 from agent_core.errors import InvalidInput
 from agent_core.text import Json, well_formed
 from gateway.cli.common import ConfigOption, JsonOption, command
+from gateway.cli.recorded import on_record
 
 if TYPE_CHECKING:
     from agent_core.services import Services
@@ -50,7 +51,7 @@ def rotate_key(context: typer.Context, config: ConfigOption = None, as_json: Jso
             raise InvalidInput(NEEDS_NEW_KEY)
         new = given or SecretKey(secrets.token_hex(32))
         try:
-            report = invocation.with_services(partial(_rotate, new, in_variable))
+            report = on_record(invocation, "rotate_key", {}, partial(_rotate, new, in_variable))
         except OtherKey as error:
             if error.fingerprint != new.fingerprint:
                 raise

@@ -14,6 +14,7 @@ from agent_core.safety.spellings import MIN_SECRET_LENGTH
 from agent_core.text import Json
 from agent_core.vault import rules
 from gateway.cli.common import ConfigOption, JsonOption, command
+from gateway.cli.recorded import on_record
 from gateway.cli.rotate_key import rotate_key
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def set_secret(
         async def store(services: Services) -> tuple[BoundSecret | None, Record]:
             return (await services.vault.bound()).get(name), await services.vault.set(name, value, hosts)
 
-        earlier, record = invocation.with_services(store)
+        earlier, record = on_record(invocation, "set_secret", {"name": name, "hosts": hosts}, store)
         lines = [f"Stored {name}, bound to {', '.join(hosts) or 'no host'}."]
         if earlier and (dropped := [each for each in earlier.hosts if each not in hosts]):
             lines.append(f"It is no longer bound to {', '.join(dropped)}. To keep a host, give --host again.")
@@ -78,7 +79,14 @@ def remove(
 ) -> None:
     """Remove a secret. No replica starts while a setting still names it."""
     with command(context, config, as_json) as invocation:
-        invocation.with_services(lambda services: services.vault.remove(name))
+        noted: Json = {}
+
+        async def take_out(services: Services) -> None:
+            await services.vault.remove(name)
+            # Only now, since what names no secret may be a value that was pasted by mistake.
+            noted["name"] = name
+
+        on_record(invocation, "remove_secret", noted, take_out)
         invocation.show(
             {"name": name, "removed": True},
             f'Removed {name}. No replica starts while a setting says "secret:{name}".',

@@ -9,8 +9,10 @@ import typer
 
 from agent_core.identity.principals import Grant
 from gateway.cli.common import ConfigOption, JsonOption, RoleOption, ScopeOption, command
+from gateway.cli.recorded import on_record
 
 if TYPE_CHECKING:
+    from agent_core.identity.tokens import NewToken
     from agent_core.services import Services
 
 app = typer.Typer(no_args_is_help=True, help="Create, list and revoke tokens.")
@@ -28,7 +30,14 @@ def create(
     """Make a token. It is shown once."""
     with command(context, config, as_json) as invocation:
         grant = Grant.of(principal, role, scope or ())
-        new = invocation.with_services(lambda services: services.tokens.create(grant))
+        noted = grant.noted()
+
+        async def make(services: Services) -> NewToken:
+            new = await services.tokens.create(grant)
+            noted["token_id"] = new.id
+            return new
+
+        new = on_record(invocation, "create_token", noted, make)
         invocation.show(
             {"id": new.id, "token": new.token},
             f"Token {new.id} for {principal}, shown once:\n{new.token}{role_note(grant)}",
@@ -53,15 +62,16 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Revoke a token on every replica, and close its open sockets."""
-    from agent_core.automation.schedules.timers import Timers
+    from agent_core.upkeep.access import revoke_token
+
+    noted = {"token_id": token_id}
 
     async def revoke_and_look(services: Services) -> tuple[str, int]:
-        principal = await services.tokens.revoke(token_id)
-        schedules = await Timers(services.shards).all(principal)
-        return principal, sum(each.state == "active" for each in schedules)
+        noted["principal"], active = await revoke_token(services, token_id)
+        return noted["principal"], active
 
     with command(context, config, as_json) as invocation:
-        principal, active = invocation.with_services(revoke_and_look)
+        principal, active = on_record(invocation, "revoke_token", noted, revoke_and_look)
         # Whoever had a stolen token may have left one behind.
         going_on = f"\nThe schedules of {principal} go on: {active} active. `laneway cron list` shows them."
         invocation.show(

@@ -48,8 +48,7 @@ async def erase_principal(call: Call, body: ErasureAsked) -> HeldOfPerson:
         raise InvalidInput("`confirm` must repeat the name. Nothing was removed.", code="not_confirmed")
     await _check(call, body.principal)
     found = await erasure.erase(call.services, call.runtime.toolbox.audit, _volume(call), body.principal)
-    # Not the name, which would then be the one trace that is left.
-    call.noted["removed"] = {what: count for what, count in found.counts.items() if count}
+    call.noted.update(found.noted())
     return _shown(found)
 
 

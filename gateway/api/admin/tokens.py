@@ -22,9 +22,10 @@ class GrantAsked(Asked):
     scopes: list[Scope] = Field(list(DEFAULT_SCOPES), min_length=1, max_length=len(Scope))
 
     def granted_by(self, call: Call) -> Grant:
-        call.noted.update(self.model_dump())
+        grant = Grant.of(self.principal, self.role, self.scopes)
+        call.noted.update(grant.noted())
         keep_own_role(call, self.principal, self.role)
-        return Grant.of(self.principal, self.role, self.scopes)
+        return grant
 
 
 class TokenMade(Shape):

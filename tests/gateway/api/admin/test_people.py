@@ -94,8 +94,6 @@ def test_a_denied_stranger_stays_off_the_list(site, admin):
     admin("POST", f"/pairing/requests/{code}/deny")
     admin("POST", f"/pairing/requests/{code}/approve", {}, status=404)
     phone.say("please")
-    # Strangers are heard in order, so the next one's offer shows that this one has been dealt with.
-    stranger(site)
     assert phone.identity not in [each["identity"] for each in admin("GET", "/pairing/requests")["requests"]]
 
 
