@@ -99,6 +99,9 @@ class GatewaySettings(Section):
     max_open_calls_per_principal: int = Field(
         10_000, ge=1, description="How many of a replica's open calls one principal may have."
     )
+    console_session_secs: int = Field(
+        43_200, ge=1, le=30 * 86_400, description="How long a sign-in to the console lasts."
+    )
 
     @field_validator("trusted_proxies")
     @classmethod

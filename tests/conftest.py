@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.standins.openai_server import OpenAIServer
-from tests.support import forking, redis_server
+from tests.support import browser, forking, redis_server
 from tests.support.deployment import Deployment
 
 
@@ -107,3 +107,17 @@ def user(shared, model):
 def elsewhere(shared, user):
     """The same user, calling the other replica."""
     return user.on(shared.replicas[1])
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Not for the whole session: while Playwright is open, `asyncio.run` fails in this thread."""
+    with browser.launch() as launched:
+        yield launched
+
+
+@pytest.fixture
+def console(chromium):
+    """`console(site, "skills")` is a page of the console, signed in. See `browser.visit` for its options."""
+    with ExitStack() as stack:
+        yield lambda *where, **options: stack.enter_context(browser.visit(chromium, *where, **options))

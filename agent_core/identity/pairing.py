@@ -1,4 +1,4 @@
-"""One-use codes: six digits that a device trades for a token, or a long one that consents to OAuth."""
+"""One-use codes: six digits that a device trades for a token, or a long one for OAuth or the console."""
 
 import secrets
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agent_core.config.secret_key import SecretKey
 from agent_core.errors import Forbidden, InvalidInput, RateLimited
+from agent_core.identity.console import SCOPES, Halves
 from agent_core.identity.principals import Grant, Scope
 from agent_core.identity.token_pairs import derive
 from agent_core.identity.tokens import DROP_LAPSED, NewToken, digest_of
@@ -16,8 +17,10 @@ from agent_core.text import to_json
 
 OPEN = Script(__package__, "open_code")
 REDEEM = Script(__package__, "redeem_code", "issue")
-CONSENT = Script(__package__, "consent")
+CONSENT = Script(__package__, "consent", "take_code")
+SIGN_IN = Script(__package__, "sign_in", "take_code", "issue")
 OAUTH = "oauth"
+CONSOLE = "console"
 CODE_SECS = 600
 AUTHORIZATION_CODE_SECS = 300
 LOCKOUT_SECS = 300
@@ -48,9 +51,17 @@ class Pairing:
         """Too long to guess, so it is kept apart from the codes that wrong guesses void."""
         if grant.scopes != (Scope.MCP,):
             raise InvalidInput("OAuth grants only the scope mcp. `laneway token create` gives the others.")
-        # Each grant begins here, so lapsed ones cannot pile up.
+        return await self._open_long(grant, OAUTH)
+
+    async def open_for_console(self, grant: Grant) -> str:
+        if set(grant.scopes) != set(SCOPES):
+            raise InvalidInput("A console session has the scopes admin and chat, and no others.")
+        return await self._open_long(grant, CONSOLE)
+
+    async def _open_long(self, grant: Grant, purpose: str) -> str:
+        # Each grant and session begins here, so lapsed ones cannot pile up.
         await self._store.run(DROP_LAPSED, IDENTITY)
-        return await self._open(grant, OAUTH, lambda: secrets.token_hex(16))
+        return await self._open(grant, purpose, lambda: secrets.token_hex(16))
 
     async def _open(self, grant: Grant, purpose: str | None, draw: Callable[[], str]) -> str:
         request = secrets.token_hex(8)
@@ -81,6 +92,17 @@ class Pairing:
             message = "The pairing code is wrong, used or expired. `laneway pair` makes a new one."
             raise Forbidden(message, code="invalid_pairing_code")
         return new
+
+    async def sign_in(self, code: str, secs: int) -> tuple[str, Halves]:
+        """Returns the principal and its new console session, which lasts `secs`."""
+        halves, signed = Halves(), self._secret_key.sign("pairing", code)
+        principal = await self._store.run(
+            SIGN_IN, IDENTITY, code=signed, purpose=CONSOLE, digest=halves.whole.digest, secs=secs
+        )
+        if not principal:
+            message = "That link or code is wrong, used or expired. `laneway console` makes a new one."
+            raise Forbidden(message, code="invalid_pairing_code")
+        return principal, halves
 
     async def consent(self, code: str, consent: Consent) -> tuple[str, str]:
         """Returns the principal and an authorization code: the same again, if the form is sent twice."""

@@ -1,7 +1,9 @@
 """Bearer tokens. Redis holds only their digests."""
 
 import hashlib
+import math
 import secrets
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -20,6 +22,7 @@ CREATE = Script(__package__, "create_token", "issue")
 REVOKE = Script(__package__, "revoke_token", "end_token")
 SET_ROLE = Script(__package__, "set_role")
 DROP_LAPSED = Script(__package__, "drop_lapsed", "end_token")
+ANY_LASTING = Script(__package__, "any_lasting")
 PREFIX = "lw_"
 ID_LENGTH = 12
 
@@ -50,6 +53,7 @@ class TokenInfo:
     scopes: list[str]
     created_at: str
     client: str | None
+    expires_at: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,11 +109,12 @@ class Tokens:
         return await self.principal(name)
 
     async def any_exist(self) -> bool:
-        return bool(await self._store.call(lambda client: client.exists(IDENTITY.key(Key.TOKENS))))
+        """Console sessions do not count, as they pair no device."""
+        return bool(await self._store.run(ANY_LASTING, IDENTITY))
 
     async def revoked_among(self, digests: Sequence[str]) -> list[str]:
         records = await self._store.call(lambda client: client.hmget(IDENTITY.key(Key.TOKENS), list(digests)))
-        return [digest for digest, record in zip(digests, records, strict=True) if record is None]
+        return [digest for digest, record in zip(digests, records, strict=True) if _has_ended(record)]
 
     async def describe_all(self) -> list[TokenInfo]:
         await self._store.run(DROP_LAPSED, IDENTITY)
@@ -122,8 +127,13 @@ class Tokens:
                 principal=token["principal"],
                 role=str(roles[token["principal"]]),
                 scopes=token["scopes"],
-                created_at=datetime.fromtimestamp(token["created_at"] // 1000, UTC).isoformat(),
-                client=token["oauth"]["label"] if "oauth" in token else None,
+                created_at=_iso(token["created_at"]),
+                client=token["oauth"]["label"]
+                if "oauth" in token
+                else "console"
+                if "ends_at" in token
+                else None,
+                expires_at=_iso(token["ends_at"]) if "ends_at" in token else None,
             )
             for digest, token in sorted(tokens.items(), key=lambda item: item[1]["created_at"])
         ]
@@ -134,5 +144,16 @@ class Tokens:
         digest = next((digest for digest in records if digest[:ID_LENGTH] == token_id), None)
         if digest is None:
             raise NotFound("No token has that id. `laneway token list` shows the ids.")
-        await self._store.run(REVOKE, IDENTITY, digest=digest)
+        await self.end(str(digest))
         return str(orjson.loads(records[digest])["principal"])
+
+    async def end(self, digest: str) -> None:
+        await self._store.run(REVOKE, IDENTITY, digest=digest)
+
+
+def _iso(ms: int) -> str:
+    return datetime.fromtimestamp(ms // 1000, UTC).isoformat()
+
+
+def _has_ended(record: str | bytes | None) -> bool:
+    return record is None or orjson.loads(record).get("ends_at", math.inf) <= time.time() * 1000

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from agent_core.automation.schedules.timers import Timers
-from agent_core.identity.pairing import OAUTH
+from agent_core.identity.pairing import CONSOLE, OAUTH
 from agent_core.identity.principals import TERMINAL
 from agent_core.memory.entries import SHARED
 from agent_core.services import Services
@@ -22,7 +22,7 @@ from agent_core.upkeep.names import is_background, owner_of_key, owners_of_lane
 
 CUT_OFF = Script(__package__, "cut_off", "agent_core.identity:end_token", "agent_core.chats:person")
 END_ERASURE = Script(__package__, "end_erasure", "agent_core.chats:person")
-PURPOSES = ("", OAUTH)
+PURPOSES = ("", OAUTH, CONSOLE)
 
 
 @dataclass(frozen=True)

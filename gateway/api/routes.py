@@ -9,6 +9,7 @@ from starlette.routing import Route
 from gateway.api import (
     approvals,
     channels,
+    console_session,
     goals,
     health,
     hooks,
@@ -45,6 +46,7 @@ OPERATIONS = [
     *discovery.OPERATIONS,
     *consent.OPERATIONS,
     *tokens.OPERATIONS,
+    *console_session.OPERATIONS,
     *admin.OPERATIONS,
 ]
 

@@ -22,7 +22,6 @@ from gateway.guards.bodies import parse_object, validate
 from gateway.guards.tokens import bearer_token, token_digest
 
 SUBPROTOCOLS = ("laneway.v1", "zeroclaw.v1")
-TOKEN_SUBPROTOCOL = "bearer."
 # Well above the largest message, so that a somewhat larger one gets an error frame and not a closed socket.
 MAX_FRAME_BYTES = 1024 * 1024
 SEND_SECS = 10
@@ -47,12 +46,7 @@ class ApprovalFrame(BaseModel):
 
 
 async def chat_socket(edge: Edge, socket: WebSocket) -> None:
-    offered: list[str] = socket.scope["subprotocols"]
-    in_subprotocol = (
-        name.removeprefix(TOKEN_SUBPROTOCOL) for name in offered if name.startswith(TOKEN_SUBPROTOCOL)
-    )
-    token = bearer_token(socket) or next(in_subprotocol, "") or socket.query_params.get("token", "")
-    caller = await edge.gate.authorize(token_digest(token), Scope.CHAT)
+    caller = await edge.gate.authorize(token_digest(bearer_token(socket)), Scope.CHAT)
     query = validate(Query, dict(socket.query_params))
     session = query.session_id or DEFAULT_SESSION
     check_session(session)

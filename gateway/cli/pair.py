@@ -30,13 +30,14 @@ def pair(
     role: RoleOption = None,
     scope: ScopeOption = None,
     purpose: Annotated[
-        Literal["device", "oauth"] | None,
-        typer.Option("--for", help="With oauth, a code for an MCP client's consent page. Default: device."),
+        Literal["device", "console", "oauth"] | None,
+        typer.Option("--for", help="A device (the default), the console, or an MCP client's consent page."),
     ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make a code that gets a device or an MCP client its token, or deal with people in chats."""
+    from agent_core.identity.console import SCOPES
     from agent_core.identity.pairing import CODE_SECS
 
     with command(context, config, as_json) as invocation:
@@ -57,6 +58,10 @@ def pair(
             use = "Enter it on the page that your MCP client opens, and give it to nobody else."
             if name != FIRST_OWNER and role is None:
                 use += f"\nIt will see only {name}'s data. A new principal is a member, with few skills."
+        elif purpose == "console":
+            grant = Grant.of(name, role, scope or SCOPES)
+            code = invocation.with_services(lambda services: services.pairing.open_for_console(grant))
+            use = "Paste it at /console. It opens everything in this gateway, so give it to nobody else."
         else:
             grant = Grant.of(name, role, scope or ())
             code = on_record(

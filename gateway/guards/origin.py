@@ -45,7 +45,12 @@ class OriginGuard:
     def _origin_allowed(self, origin: str, host: str) -> bool:
         with suppress(ValueError):
             page = _parse(origin)
-            if self._address.url and page == _parse(self._address.url):
+            public = _parse(self._address.url) if self._address.url else None
+            if page == public:
+                return True
+            # The console's own page, under another name that is served. The public one has a fixed scheme.
+            is_own = page[0] in DEFAULT_PORTS and page == _parse(f"{page[0]}://{host}")
+            if is_own and not (public and public[1] == page[1]):
                 return True
             here = _parse(f"http://{host}")
             return page[0] == "http" and is_loopback(page[1]) and is_loopback(here[1]) and page[2] == here[2]

@@ -23,14 +23,26 @@ from agent_core.text import Json
 from agent_core.turn import chat
 from agent_core.turn.inbound import Inbound
 from gateway.errors import MissingScope
+from gateway.guards.console_cookie import with_cookie_half
 from gateway.guards.issuer import Issuers
 from gateway.guards.quota import MessageQuota, record_refusal
 from gateway.settings import GatewaySettings
 
+TOKEN_SUBPROTOCOL = "bearer."
+
+
+def presented_token(connection: HTTPConnection) -> str:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    token = token.strip() if scheme.lower() == "bearer" else ""
+    if token or connection.scope["type"] != "websocket":
+        return token
+    # A browser cannot set a WebSocket's headers.
+    offered = (name for name in connection.scope["subprotocols"] if name.startswith(TOKEN_SUBPROTOCOL))
+    return next(offered, "").removeprefix(TOKEN_SUBPROTOCOL) or connection.query_params.get("token", "")
+
 
 def bearer_token(connection: HTTPConnection) -> str:
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+    return with_cookie_half(connection, presented_token(connection))
 
 
 def token_digest(token: str) -> str:

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,6 +49,12 @@ def clean_environment(**variables):
 
 def http_client(**options):
     return httpx2.Client(timeout=30, trust_env=False, verify=False, **options)
+
+
+def run_async(coroutine):
+    """In a thread, since this one has a running loop for as long as Playwright is open."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 class Deployment:
@@ -113,7 +120,7 @@ class Deployment:
             finally:
                 await store.close()
 
-        new = asyncio.run(create())
+        new = run_async(create())
         return User(replica, new.token, grant.principal, new.id)
 
     def ledger(self):

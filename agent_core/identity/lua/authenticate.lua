@@ -8,6 +8,7 @@ if not record then
 end
 if not record then return false end
 local token = cjson.decode(record)
+if token.ends_at and token.ends_at <= now then return false end
 
 local wait = 0
 for _, scope in ipairs(token.scopes) do

@@ -6,12 +6,9 @@ if earlier then
   return not code.traded_for and code.grant.principal
 end
 
-local codes = key.codes(args.purpose)
-local record = call('HGET', codes, args.code)
-local pairing = record and cjson.decode(record)
-if not pairing or pairing.expires_at <= now then return false end
+local grant = take_code(args.purpose, args.code)
+if not grant then return false end
 
-call('HDEL', codes, args.code)
-local code = {v = 1, grant = pairing.grant, request = args.request}
+local code = {v = 1, grant = grant, request = args.request}
 call('SET', key.oauth_code(args.digest), cjson.encode(code), 'EX', args.secs)
-return pairing.grant.principal
+return grant.principal

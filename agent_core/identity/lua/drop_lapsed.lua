@@ -1,7 +1,9 @@
 #!lua flags=allow-oom
--- Removes the OAuth grants that were not renewed in time. Only commands run this, as it reads every token.
+-- Removes ended console sessions, and the OAuth grants that were not renewed in time.
+-- Only an operator's commands run this, as it reads every token.
 local tokens = call('HGETALL', key.tokens())
 for i = 1, #tokens, 2 do
-  local oauth = cjson.decode(tokens[i + 1]).oauth
-  if oauth and oauth.expires_at <= now then end_token(tokens[i]) end
+  local token = cjson.decode(tokens[i + 1])
+  local ends_at = token.oauth and token.oauth.expires_at or token.ends_at
+  if ends_at and ends_at <= now then end_token(tokens[i]) end
 end
