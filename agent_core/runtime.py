@@ -13,25 +13,20 @@ import structlog
 from agent_core.approvals.asking import Asker
 from agent_core.approvals.requests import Approvals
 from agent_core.automation.authority import Authority
+from agent_core.crew import Crew, Quarters, build_staffing
 from agent_core.errors import SetupError, StoreUnavailable
-from agent_core.kits.assembly import open_toolbox
-from agent_core.kits.automation import assembly as automation
+from agent_core.kits.assembly import open_skills
 from agent_core.kits.automation.workflow_triggers import workflows_in
-from agent_core.kits.automation.works import Works
 from agent_core.kits.parts import Parts
 from agent_core.knowledge.curating import Curator
 from agent_core.lanes.claims import Claims
 from agent_core.lanes.feed import Feeds
 from agent_core.lanes.relay import Relay
 from agent_core.lanes.runner import Runner
-from agent_core.lanes.settings import DAY_SECS
 from agent_core.lanes.specs import RELAY
 from agent_core.lanes.worker import Worker
 from agent_core.media.store import MediaStore
 from agent_core.memory import messages, sweep, vectors
-from agent_core.models.budget import Budget
-from agent_core.models.chain import Chain
-from agent_core.models.choices import Choices
 from agent_core.models.cooldowns import Cooldowns
 from agent_core.models.model import Model, Workshop
 from agent_core.models.refusals import PriceUnknown
@@ -44,57 +39,83 @@ from agent_core.resources.families import families_of
 from agent_core.resources.registry import Resources
 from agent_core.services import Services
 from agent_core.settings import CoreSettings
-from agent_core.skills import direct
 from agent_core.skills.admin_log import AdminLog
+from agent_core.skills.direct import DirectCalls
 from agent_core.skills.plugins import plugin_hooks
 from agent_core.skills.toolbox import Toolbox
 from agent_core.skills.watchers import Watchers
-from agent_core.spawning import turns as sub_turns
 from agent_core.store.embedded import EmbeddedRedis
 from agent_core.store.hints import Hints
 from agent_core.store.keys import Channel
 from agent_core.store.store import Store
 from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
-from agent_core.turn import chat, titling
-from agent_core.turn.accounts import Accounts
-from agent_core.turn.facts import FactKeeper
+from agent_core.turn.chat import Chat
 from agent_core.turn.handler import TurnHandler
-from agent_core.turn.memory_commands import MemoryCommands
-from agent_core.turn.model_commands import ModelCommands
-from agent_core.turn.queued_commands import QueuedCommands
-from agent_core.turn.remembering import Remembering
-from agent_core.turn.routing import Router
-from agent_core.turn.session_commands import SessionCommands
 from agent_core.turn.staffing import Staffing
-from agent_core.turn.summaries import Summariser
 from agent_core.workspace.workspaces import Workspaces
 
 log = structlog.get_logger()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Runtime:
+    """What comes from the `crew` changes with the live settings, so read it for each use."""
+
     services: Services
     metrics: Metrics
     hints: Hints
     worker: Worker
     feeds: Feeds
-    model: Model | None
-    chat: chat.Chat
-    toolbox: Toolbox
-    asker: Asker
     approvals: Approvals
-    direct_calls: direct.DirectCalls
     http: aiohttp.ClientSession
     runner: Runner
-    turns: TurnHandler
     media: MediaStore
     resources: Resources
-    settings: CoreSettings
-    authority: Authority
     admin_log: AdminLog
     curator: Curator
+    quarters: Quarters
+    crew: Crew
+
+    def adopt(self, settings: CoreSettings) -> None:
+        self.crew = self.quarters.engage(settings, self.crew)
+        self.quarters.parts.changes.announce()
+
+    @property
+    def model(self) -> Model | None:
+        return self.staffing.roster.default
+
+    @property
+    def settings(self) -> CoreSettings:
+        return self.crew.settings
+
+    @property
+    def staffing(self) -> Staffing:
+        return self.crew.staffing
+
+    @property
+    def chat(self) -> Chat:
+        return self.crew.chat
+
+    @property
+    def toolbox(self) -> Toolbox:
+        return self.crew.toolbox
+
+    @property
+    def asker(self) -> Asker:
+        return self.crew.asker
+
+    @property
+    def direct_calls(self) -> DirectCalls:
+        return self.crew.direct_calls
+
+    @property
+    def turns(self) -> TurnHandler:
+        return self.crew.turns
+
+    @property
+    def authority(self) -> Authority:
+        return self.crew.authority
 
 
 @asynccontextmanager
@@ -110,47 +131,16 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
     ):
         hints = Hints(services.store)
         parts = Parts(settings, home, services, hints, Workspaces(settings.workspace, home, services.store))
-        staffing = await stack.enter_async_context(open_staffing(settings, home, services, http, metrics))
-        model = staffing.roster.default
-        _log_choice(settings.choose_provider(), model)
-        toolbox = await stack.enter_async_context(
-            open_toolbox(parts, watchers, metrics, model.window if model else None)
-        )
-        asker = Asker(services.shards, settings.autonomy.approval_timeout_secs, services.redact)
+        workshop = Workshop(home, http, services.secret_key, metrics)
+        cooldowns = await stack.enter_async_context(aclosing(Cooldowns(services.store)))
+        build_toolbox = await stack.enter_async_context(open_skills(parts, watchers, metrics))
         approvals = Approvals(services.shards)
         media = MediaStore(services.store, settings.media)
-        titles = titling.Titling(services.sessions, staffing)
         persona = Persona(Documents(services.store), services.redact)
         await persona.refresh()
-        router = Router(settings.all_agents(), settings.routing, services.redact)
-        models = ModelCommands(staffing, router.agents.default)
-        commands = QueuedCommands(
-            Accounts(services.people, services.strangers),
-            SessionCommands(services.sessions),
-            MemoryCommands(services.memory, services.sessions),
-            models,
-        )
-        turns = TurnHandler(
-            staffing,
-            router,
-            toolbox,
-            asker,
-            watchers,
-            settings.agent,
-            settings.sessions,
-            media,
-            commands,
-            partial(_build_summariser, settings, services),
-            Remembering(services.memory, titles, services.redact),
-            persona,
-            services.redact,
-        )
         shards, lanes = services.shards, services.lanes
         claims = Claims(shards)
         runner = Runner(shards, claims, services.tokens.principal, settings.lanes, metrics)
-        runner.handle(chat.KIND, turns)
-        runner.handle(sub_turns.KIND, sub_turns.SubTurns(turns))
-        runner.handle(direct.KIND, direct.SkillCallHandler(toolbox, asker, services.store))
         runner.handle(RELAY, Relay(lanes, settings.lanes))
         memory = services.memory
         if memory.vectors.embeddings:
@@ -158,43 +148,28 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         reindexing = sweep.Sweep(services.store, lanes, services.sessions, memory.messages, memory.vectors)
         runner.handle(messages.KIND, memory.messages, timed=False)
         runner.handle(vectors.KIND, memory.vectors, timed=False)
-        runner.handle(titling.KIND, titles)
         runner.handle(sweep.KIND, reindexing, timed=False)
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
-        direct_calls = direct.DirectCalls(
-            toolbox, worker, lanes, services.store, settings.autonomy.approval_timeout_secs
+        quarters = Quarters(
+            parts, workshop, cooldowns, build_toolbox, watchers, persona, media, approvals, runner, worker
         )
+        crew = quarters.engage(settings)
+        _log_choice(settings.choose_provider(), crew.staffing.roster.default)
         resources = Resources(
             families_of(services.sessions, memory, workflows_in(parts).runs),
-            toolbox.audit,
+            crew.toolbox.audit,
             services.redact,
         )
 
-        loops, authority = Tasks(), Authority(turns)
-        automation.install(
-            Works(
-                parts,
-                runner,
-                authority,
-                turns,
-                commands,
-                toolbox,
-                asker,
-                staffing,
-                metrics,
-                loops,
-                watchers,
-                persona,
-            )
-        )
+        loops = Tasks()
         loops.keep_running(hints.run)
         loops.keep_running(partial(persona.follow, hints))
         loops.keep_running(partial(worker.mind_leases, hints))
         loops.keep_running(reindexing.start_if_due)
-        loops.keep_running(partial(hints.follow, Channel.COOLING, staffing.roster.cooldowns.refresh))
+        loops.keep_running(partial(hints.follow, Channel.COOLING, cooldowns.refresh))
         if settings.budget.caps_money:
-            loops.keep_running(partial(_warn_of_unpriced, staffing.roster))
+            loops.keep_running(partial(_warn_of_unpriced, crew.staffing.roster))
         if services.embedded:
             loops.keep_running(partial(_keep_alive, services.embedded, services.store))
         try:
@@ -204,21 +179,15 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
                 hints,
                 worker,
                 feeds,
-                model,
-                chat.Chat(worker, lanes, approvals, models, router),
-                toolbox,
-                asker,
                 approvals,
-                direct_calls,
                 http,
                 runner,
-                turns,
                 media,
                 resources,
-                settings,
-                authority,
-                AdminLog(toolbox.audit, services.redact),
+                AdminLog(crew.toolbox.audit, services.redact),
                 Curator(memory, services.redact),
+                quarters,
+                crew,
             )
         finally:
             await worker.drain(grace_secs=0)
@@ -229,20 +198,9 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
 async def open_staffing(
     settings: CoreSettings, home: Path, services: Services, http: aiohttp.ClientSession, metrics: Metrics
 ) -> AsyncIterator[Staffing]:
-    lineup, budget = settings.lineup(), settings.budget
-    services.redact.add([secret for each in lineup.providers.values() for secret in each.secrets()])
     async with aclosing(Cooldowns(services.store)) as cooldowns:
-        yield Staffing(
-            Roster(lineup, Workshop(home, http, services.secret_key, metrics), cooldowns),
-            Budget(
-                budget,
-                services.ledger,
-                metrics,
-                call_secs=settings.lanes.turn_timeout_secs,
-                turn_secs=DAY_SECS + settings.autonomy.approval_timeout_secs,
-                session_secs=(settings.sessions.retention_days or budget.retention_days) * DAY_SECS,
-            ),
-            Choices(services.shards, lineup, settings.roles.member.models),
+        yield build_staffing(
+            settings, services, Workshop(home, http, services.secret_key, metrics), cooldowns
         )
 
 
@@ -260,19 +218,6 @@ async def _warn_of_unpriced(roster: Roster) -> None:
             log.error(
                 "price_unknown", provider=model.provider_name, fix=PriceUnknown(model.provider_name).detail
             )
-
-
-def _build_summariser(settings: CoreSettings, services: Services, chain: Chain) -> Summariser:
-    autonomy = settings.autonomy
-    # Where the agent may not save a note unasked, neither may a compaction.
-    saves_notes = autonomy.level != "readonly" and "memory_store" not in autonomy.always_ask
-    return Summariser(
-        chain,
-        # Two models that stall must still leave the turn time to answer.
-        settings.lanes.turn_timeout_secs / 3,
-        FactKeeper(services.memory.notes, services.sessions.directory) if saves_notes else None,
-        services.redact,
-    )
 
 
 async def _keep_alive(embedded: EmbeddedRedis, store: Store) -> None:

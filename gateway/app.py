@@ -17,7 +17,6 @@ from gateway.api.routes import OPERATIONS, PROBES, build_routes
 from gateway.api.websocket import chat_socket
 from gateway.channels.configured import BUILT_IN
 from gateway.errors import MethodNotAllowed, error_response, speaks_openai
-from gateway.guards.flood import FloodGuard
 from gateway.guards.origin import OriginGuard
 from gateway.guards.refusals import Refusals
 from gateway.mcp.endpoint import McpEndpoint
@@ -29,11 +28,10 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
         for plugged_in in {type(line.channel) for line in edge.channels.lines.all} - {*BUILT_IN.values()}:
             routes += build_routes(edge, operations_for(plugged_in))
         routes += [WebSocketRoute("/ws/chat", partial(chat_socket, edge)), Route("/mcp", mcp)]
-    strangers = FloodGuard(edge.settings.unauthorized_rate_limit_per_minute, "requests without a valid token")
     app = Starlette(
         routes=routes,
         middleware=[
-            Middleware(Refusals, edge.runtime.metrics, strangers, edge.issuers),
+            Middleware(Refusals, edge.runtime.metrics, edge.strangers_flood, edge.issuers),
             Middleware(OriginGuard, edge.settings, edge.address),
         ],
         exception_handlers={405: _wrong_method},

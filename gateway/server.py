@@ -110,7 +110,7 @@ async def serve(
             runtime = await stack.enter_async_context(open_runtime(settings, home, services))
             edge = Edge.around(runtime, settings, channels, by_tunnel=bool(tunnel))
             await stack.enter_async_context(edge.documents.egress)
-            mcp = McpEndpoint(edge, settings)
+            mcp = McpEndpoint(edge)
             app = build_app(edge, mcp, probes_only=role == "worker")
             server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)
             server.stop_on_signals()

@@ -1,8 +1,9 @@
 """Puts the built-in skills and the plugins' behind the one path."""
 
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import structlog
@@ -63,26 +64,26 @@ def find_plugin_skills(
     return skills, faults
 
 
+def refuse_unasked(faults: Sequence[Fault], home: Path) -> None:
+    """A mistyped name in always_ask lets the skill run unasked. A plugin that failed may explain it."""
+    unasked = [fault for fault in faults if fault.key == "autonomy.always_ask"]
+    if unasked and not load_plugins(home)[1]:
+        raise ConfigError(*unasked)
+
+
 @asynccontextmanager
-async def open_toolbox(
-    parts: Parts, watchers: Watchers, metrics: Metrics, window: Window | None
-) -> AsyncIterator[Toolbox]:
+async def open_skills(
+    parts: Parts, watchers: Watchers, metrics: Metrics
+) -> AsyncIterator[Callable[[CoreSettings, Window | None], Toolbox]]:
+    """Opens the kits, and gives what makes a toolbox of them under the settings in force."""
     settings, services = parts.settings, parts.services
     added, faults = find_plugin_skills(settings, parts.home, {})
-    # A mistyped name there would let the skill run unasked. A plugin that failed may explain it instead.
-    unasked = [fault for fault in faults if fault.key == "autonomy.always_ask"]
-    if unasked and not load_plugins(parts.home)[1]:
-        raise ConfigError(*unasked)
+    refuse_unasked(faults, parts.home)
     for fault in faults:
         log.error("skill_left_out", source=fault.key, cause=fault.message)
     log.info("plugins_loaded", skills=list(added), hooks=watchers.names)
 
-    for_all, delegating = memory.build_kit(parts), spawning.build_kit(parts)
-    timekeeping = automation.kit_for_all(parts, added)
-    policy = Policy(
-        settings.autonomy, {*for_all, *timekeeping, *settings.roles.member.skills}, services.quotas
-    )
-    reader = result_reader(services.shards, services.redact, settings.skills.max_output_chars, window)
+    for_all = memory.build_kit(parts)
     late_notes = Tasks()
     async with AsyncExitStack() as stack:
         stack.push_async_callback(late_notes.cancel)
@@ -90,27 +91,37 @@ async def open_toolbox(
         remote = await stack.enter_async_context(
             remotes.open_kit(settings, services, parts.hints, parts.changes)
         )
-        stored = await stack.enter_async_context(workflow_triggers.open_kit(parts, added))
-        remote.unserved.update(delegating)
+        offer = await stack.enter_async_context(workflow_triggers.open_kit(parts, added))
         for name, state in remote.servers.items():
             metrics.mcp_server_up.labels(name).set_function(state.is_up)
-        yield Toolbox(
-            Catalogue(
+
+        def build_toolbox(settings: CoreSettings, window: Window | None) -> Toolbox:
+            now = replace(parts, settings=settings)
+            delegating, timekeeping = spawning.build_kit(now), automation.kit_for_all(now, added)
+            remote.unserved.update(delegating)
+            policy = Policy(
+                settings.autonomy, {*for_all, *timekeeping, *settings.roles.member.skills}, services.quotas
+            )
+            catalogue = Catalogue(
                 [for_all, delegating, *kits, timekeeping],
                 added,
                 remote,
-                stored,
-                reader,
+                workflow_triggers.build_kit(now, offer),
+                result_reader(services.shards, services.redact, settings.skills.max_output_chars, window),
                 parts.changes,
                 policy,
                 settings.skills.max_schemas,
-            ),
-            policy,
-            watchers,
-            Breakers(services.store, settings.skills),
-            Audit(services.store, settings.audit),
-            settings.skills,
-            services.redact,
-            metrics,
-            late_notes,
-        )
+            )
+            return Toolbox(
+                catalogue,
+                policy,
+                watchers,
+                Breakers(services.store, settings.skills),
+                Audit(services.store, settings.audit),
+                settings.skills,
+                services.redact,
+                metrics,
+                late_notes,
+            )
+
+        yield build_toolbox

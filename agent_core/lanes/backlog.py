@@ -25,14 +25,17 @@ class Tally:
 class Backlog:
     def __init__(self, shards: Shards, settings: LaneSettings) -> None:
         self._shards = shards
-        self._settings = settings
         self._counting: dict[tuple[str, str | None], asyncio.Task[Tally]] = {}
-        # A shard with less than half its even share of a cap takes a job without a count of the others.
-        parts = 2 * len(shards.slots)
-        self.shares = {
-            "own": settings.max_queued_per_principal // parts,
-            "all": settings.max_queued_total // parts,
-        }
+
+    @property
+    def settings(self) -> LaneSettings:
+        return self._shards.settings
+
+    @property
+    def shares(self) -> dict[str, int]:
+        """A shard with less than half its even share of a cap takes a job without a count of the others."""
+        settings, parts = self._shards.settings, 2 * len(self._shards.slots)
+        return {"own": settings.max_queued_per_principal // parts, "all": settings.max_queued_total // parts}
 
     async def count(self, principal: str = "", pool: str | None = None) -> Tally:
         shards = await asyncio.gather(
@@ -47,13 +50,13 @@ class Backlog:
             self._counting[whose] = task = asyncio.create_task(self.count(*whose))
             task.add_done_callback(lambda _: self._counting.pop(whose))
         tally = await asyncio.shield(self._counting[whose])
-        if tally.own >= (most := self._settings.max_queued_per_principal):
+        if tally.own >= (most := self.settings.max_queued_per_principal):
             raise QueueFull(
                 f"You already have {most} messages waiting.",
                 code="principal_queue_full",
                 retry_after=RETRY_AFTER_SECS,
             )
-        if tally.waiting >= self._settings.max_queued_total:
+        if tally.waiting >= self.settings.max_queued_total:
             raise Overloaded(
                 "Too many messages are waiting. Try again shortly.", retry_after=RETRY_AFTER_SECS
             )

@@ -80,7 +80,6 @@ class LaneState:
 class Lanes:
     def __init__(self, shards: Shards, settings: LaneSettings) -> None:
         self._shards = shards
-        self._settings = settings
         self.backlog = Backlog(shards, settings)
         self.pools = Pools(shards, settings)
 
@@ -125,7 +124,7 @@ class Lanes:
         if verdict == "stray":
             raise NotFound("The rest of this job's bundle is not in the lane.")
         if verdict == "full":
-            most = job.max_queued or self._settings.max_queued
+            most = job.max_queued or self._shards.settings.max_queued
             raise QueueFull(f"This session already has {most} messages waiting.", retry_after=5)
         job_id, status, result, position, briefing = details
         receipt = Receipt(

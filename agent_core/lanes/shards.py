@@ -28,6 +28,11 @@ class Shards:
     def __init__(self, store: Store, count: int, settings: LaneSettings) -> None:
         self.store = store
         self.slots = [shard_slot(shard, count) for shard in range(count)]
+        self.adopt(settings)
+
+    def adopt(self, settings: LaneSettings) -> None:
+        """The caps and the time limit are live, so whoever needs one reads it from `settings` here."""
+        self.settings = settings
         self._limits: dict[str, Any] = {
             "lease_ms": round(settings.lease_secs * 1000),
             "retention_secs": settings.retention_secs,

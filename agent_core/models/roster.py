@@ -1,6 +1,6 @@
 """The configured models, by their names and tiers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from agent_core.models.bill import Bill
 from agent_core.models.chain import Chain
@@ -10,12 +10,21 @@ from agent_core.providers.lineup import Lineup
 
 
 class Roster:
-    def __init__(self, lineup: Lineup, workshop: Workshop, cooldowns: Cooldowns) -> None:
+    def __init__(
+        self, lineup: Lineup, workshop: Workshop, cooldowns: Cooldowns, earlier: Iterable[Model] = ()
+    ) -> None:
+        """An `earlier` model whose settings are the same is kept, with what it has learnt of its window."""
+        kept = {
+            each.provider_name: each
+            for each in earlier
+            if each.settings == lineup.providers.get(each.provider_name)
+        }
         self.lineup = lineup
         self.cooldowns = cooldowns
         self._metrics = workshop.metrics
         self._models: Mapping[str, Model] = {
-            name: Model(name, settings, workshop) for name, settings in lineup.providers.items()
+            name: kept.get(name) or Model(name, settings, workshop)
+            for name, settings in lineup.providers.items()
         }
 
     def __iter__(self) -> Iterator[Model]:

@@ -1,7 +1,7 @@
 """What the endpoints share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent_core.automation.workflows.service import Workflows, workflows_of
 from agent_core.runtime import Runtime
@@ -24,7 +24,7 @@ from gateway.oauth.documents import Documents
 from gateway.settings import GatewaySettings, OAuthSettings, Settings
 
 
-@dataclass(frozen=True)
+@dataclass
 class Edge:
     settings: GatewaySettings
     address: PublicAddress
@@ -44,8 +44,9 @@ class Edge:
     bulk: Bulk
     resends: Resends
     files: Files
-    workflows: Workflows
-    longest_wait_secs: float
+    strangers_flood: FloodGuard
+    workflows: Workflows = field(init=False)
+    longest_wait_secs: float = field(init=False)
 
     @classmethod
     def around(
@@ -56,13 +57,9 @@ class Edge:
         *,
         by_tunnel: bool = False,
     ) -> "Edge":
-        runtime.turns.listed_skills = {name: hook.rights for name, hook in settings.hooks.items()}
-        services = runtime.services
-        workflows = workflows_of(settings, services.shards, services.lanes, services.quotas)
-        runtime.runner.handle(runs.KIND, runs.WorkflowEvents(settings.hooks, workflows))
         address = PublicAddress.of(settings.gateway, by_tunnel=by_tunnel)
         issuers = Issuers(settings, address)
-        return cls(
+        edge = cls(
             settings=settings.gateway,
             address=address,
             runtime=runtime,
@@ -78,9 +75,31 @@ class Edge:
             oauth_flood=FloodGuard(settings.gateway.unauthorized_rate_limit_per_minute, "OAuth requests"),
             issuers=issuers,
             documents=Documents(settings.oauth),
-            bulk=Bulk(runtime.services.lanes.backlog, settings.lanes),
+            bulk=Bulk(runtime.services.lanes.backlog),
             resends=Resends(runtime.services.shards, settings.lanes),
             files=Files(runtime.media, settings.media),
-            workflows=workflows,
-            longest_wait_secs=settings.lanes.longest_wait_secs + settings.autonomy.approval_timeout_secs,
+            strangers_flood=FloodGuard(
+                settings.gateway.unauthorized_rate_limit_per_minute, "requests without a valid token"
+            ),
         )
+        edge._join_crew(settings, channels)
+        return edge
+
+    def adopt(self, settings: Settings, channels: Mapping[str, Configured]) -> None:
+        """Puts changed live settings in force. Nothing here waits, so no job meets half a change."""
+        self.runtime.adopt(settings)
+        self.settings = self.call_caps.settings = gateway = settings.gateway
+        self.hooks = settings.hooks
+        self.gate.quota.per_minute = gateway.webhook_rate_limit_per_minute
+        self.pairing_flood.limit_to(gateway.pair_rate_limit_per_minute)
+        for guard in (self.oauth_flood, self.strangers_flood):
+            guard.limit_to(gateway.unauthorized_rate_limit_per_minute)
+        self._join_crew(settings, channels)
+
+    def _join_crew(self, settings: Settings, channels: Mapping[str, Configured]) -> None:
+        runtime, services = self.runtime, self.runtime.services
+        runtime.turns.listed_skills = {name: hook.rights for name, hook in settings.hooks.items()}
+        self.workflows = workflows_of(settings, services.shards, services.lanes, services.quotas)
+        runtime.runner.handle(runs.KIND, runs.WorkflowEvents(settings.hooks, self.workflows))
+        self.longest_wait_secs = settings.lanes.longest_wait_secs + settings.autonomy.approval_timeout_secs
+        self.channels.adopt(channels, settings)

@@ -1,6 +1,7 @@
 """Shows which pools have no worker: to the senders who wait for one, in the log and in the metrics."""
 
 import asyncio
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,18 +25,19 @@ class PoolWatch:
     def __init__(self, runtime: Runtime) -> None:
         self._services = runtime.services
         self._metrics = runtime.metrics
-        self._pools = {
-            DEFAULT_POOL,
-            *runtime.worker.pools,
-            *(each.profile.pool for each in runtime.chat.agents),
-        }
+        self._runtime = runtime
+        self._pools = {DEFAULT_POOL, *runtime.worker.pools}
         self._missed: set[str] = set()
 
     async def keep_watching(self) -> None:
+        due = 0.0
         while True:
-            with suppress(StoreUnavailable):
-                await self._watch()
-            await asyncio.sleep(WATCH_SECS if len(self._pools) > 1 else IDLE_WATCH_SECS)
+            self._pools.update(each.profile.pool for each in self._runtime.chat.agents)
+            if len(self._pools) > 1 or time.monotonic() >= due:
+                with suppress(StoreUnavailable):
+                    await self._watch()
+                due = time.monotonic() + IDLE_WATCH_SECS
+            await asyncio.sleep(WATCH_SECS)
 
     async def _watch(self) -> None:
         workers = await self._services.nodes.workers()

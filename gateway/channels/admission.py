@@ -1,6 +1,5 @@
 """Whether a chat identity may talk, and as whom: what the config lists, with what the store holds."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from agent_core.chats.addresses import ChatAddress
@@ -19,9 +18,9 @@ class Speaker:
 
 
 class Admission:
-    def __init__(self, people: People, owners: Collection[str]) -> None:
+    def __init__(self, people: People) -> None:
         self._people = people
-        self._owners = frozenset(owners)
+        self.owners: frozenset[str] = frozenset()
 
     async def look_up(
         self, line: Line, chat: ChatAddress, identity: str, alias: str | None, charge: Charge | None = None
@@ -30,6 +29,6 @@ class Admission:
         principal, names = person.principal, {identity, person.alias}
         listed = line.listed & {*names, line.identity(chat.chat) if chat.group else None}
         admitted = person.approved or bool(listed) or ANYONE in line.settings.allow_from
-        if self._owners & {*names, principal.name, person.principal_alias}:
+        if self.owners & {*names, principal.name, person.principal_alias}:
             principal = replace(principal, role=Role.OWNER)
         return Speaker(principal, admitted, person.quota_wait_secs)

@@ -29,7 +29,7 @@ class Attachments:
     def __init__(self, runtime: Runtime, media: MediaSettings, transcription: TranscriptionSettings) -> None:
         self._settings = media
         self._store = runtime.media
-        self._takes_photos = bool(runtime.model and runtime.model.takes_photos)
+        self._runtime = runtime
         self._converter = Converter()
         self._transcriber = Transcriber(transcription, runtime.http)
         self._room = asyncio.Semaphore(MAX_READ_AT_ONCE)
@@ -59,7 +59,7 @@ class Attachments:
             kind = {"image": "photo", "audio": "voice"}.get((attachment.mime_type or "").split("/")[0], kind)
         if kind == "other":
             raise Unusable(f"I cannot use this {attachment.name or 'kind of message'}.")
-        if kind == "photo" and not self._takes_photos:
+        if kind == "photo" and not ((model := self._runtime.model) and model.takes_photos):
             raise Unusable(NO_PHOTOS)
         if kind == "voice":
             self._transcriber.check_ready()

@@ -34,28 +34,35 @@ class Channels:
         self.lines = Lines(configured, runtime, address.url)
         for line in self.lines.all:
             line.channel.behind_tunnel = address.by_tunnel
-        quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
-        admission = Admission(runtime.services.people, self.lines.owners)
+        self._quota = MessageQuota(settings.gateway.webhook_rate_limit_per_minute)
+        self._admission = admission = Admission(runtime.services.people)
         people = runtime.services.people
         reach = Reach(self.lines, admission, people, runtime.services.store)
-        self.intake = Intake(runtime, quota, admission, reach)
+        self.intake = Intake(runtime, self._quota, admission, reach)
         self.address_of = people.address_of = self.lines.address_of
         people.chats_of = reach.chats_of
         self._runtime = runtime
         self._listeners = Tasks()
         self._listening = False
+        self._attachments = Attachments(runtime, settings.media, settings.transcription)
+        deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)
+        runtime.runner.handle(replies.KIND, deliveries, timed=False)
 
+    def adopt(self, configured: Mapping[str, Configured], settings: Settings) -> None:
+        """Joins the channels to the runtime's present crew."""
+        runtime, admission = self._runtime, self._admission
+        for line in self.lines.all:
+            line.adopt(configured[line.name])
+        self._quota.per_minute = settings.gateway.webhook_rate_limit_per_minute
+        admission.owners = frozenset(owner for line in self.lines.all for owner in line.owners)
         runtime.asker.owners_chats = [
             ChatAddress(line.name, line.channel.account, owner)
             for line in self.lines.all
             for owner in dict.fromkeys(line.settings.owners)
         ]
-        attachments = Attachments(runtime, settings.media, settings.transcription)
-        runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, attachments))
+        runtime.runner.handle(turns.KIND, turns.ChatTurns(runtime, self.lines, admission, self._attachments))
         runtime.authority.speaker_of = speaker_of = partial(speaker_behind, self.lines, admission)
         runtime.runner.handle(CHAT_KIND, ChatSubTurns(runtime.turns, speaker_of))
-        deliveries = Deliveries(self.lines, runtime.services.shards, settings.lanes.retention_secs)
-        runtime.runner.handle(replies.KIND, deliveries, timed=False)
 
     def start_listening(self) -> None:
         self._listening = True

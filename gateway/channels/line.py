@@ -41,14 +41,19 @@ class Line:
         webhook_url = public_url and public_url.rstrip("/") + self.path
         self.channel: Channel[Any] = configured.type(self.settings, runtime.http, webhook_url)
         self.channel.board = Board(runtime.services.shards, self.name, self.channel.account)
-        self.owners = frozenset(map(self.identity, self.settings.owners))
-        self.listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
+        self.adopt(configured)
         self.troubles = Troubles(runtime.services.posts, self.name)
         self._pacer = Pacer(runtime.services.shards)
         self._account_pace = Pace(1 / self.settings.sends_per_second, burst=3)
         self._account = address("account", self.name, self.channel.account)
         self._redact = runtime.services.redact
         self._sends = runtime.metrics.sends
+
+    def adopt(self, configured: Configured) -> None:
+        """Only what is live differs: the lists, and what becomes of a message."""
+        self.settings = self.channel.settings = configured.settings
+        self.owners = frozenset(map(self.identity, self.settings.owners))
+        self.listed = self.owners | frozenset(map(self.identity, self.settings.allow_from))
 
     def identity(self, sender: str) -> str:
         return identity_of(self.name, sender)

@@ -22,7 +22,6 @@ class Lines:
         self._by_name = {name: Line(each, runtime, public_url) for name, each in configured.items()}
         self.all = list(self._by_name.values())
         self.by_path = {line.path: line for line in self.all if line.channel.takes_webhooks}
-        self.owners = frozenset(owner for line in self.all for owner in line.owners)
 
     def address_of(self, destination: str) -> ChatAddress:
         name, chat, thread = parse_destination(destination, self._configured)

@@ -9,7 +9,6 @@ from starlette.requests import Request
 
 from agent_core.errors import Overloaded, QueueFull, TryLater
 from agent_core.lanes.backlog import RETRY_AFTER_SECS, Backlog
-from agent_core.lanes.settings import LaneSettings
 from agent_core.turn.inbound import MAX_MESSAGE_BYTES
 from gateway.guards.bodies import SMALL_BODY_BYTES, stated_size
 
@@ -22,9 +21,8 @@ def weight_of(size: int) -> int:
 
 
 class Bulk:
-    def __init__(self, backlog: Backlog, settings: LaneSettings) -> None:
+    def __init__(self, backlog: Backlog) -> None:
         self._backlog = backlog
-        self._settings = settings
         self._readers: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     def turn_to_read(self, principal: str, request: Request) -> AbstractAsyncContextManager[None]:
@@ -38,13 +36,13 @@ class Bulk:
         if weight == 1:
             return None
         tally = await self._backlog.count(principal)
-        if tally.own * weight >= self._settings.max_queued_per_principal:
+        if tally.own * weight >= self._backlog.settings.max_queued_per_principal:
             return QueueFull(
                 f"You have {tally.own} messages waiting, which leaves no room for one this large.",
                 code="principal_queue_full",
                 retry_after=RETRY_AFTER_SECS,
             )
-        if tally.waiting * weight >= self._settings.max_queued_total:
+        if tally.waiting * weight >= self._backlog.settings.max_queued_total:
             return Overloaded(
                 "Too many messages are waiting for one this large.", retry_after=RETRY_AFTER_SECS
             )

@@ -14,19 +14,19 @@ RETRY_AFTER_SECS = 5
 class CallCaps:
     def __init__(self, settings: GatewaySettings) -> None:
         self.open = 0
-        self._settings = settings
+        self.settings = settings
         self._by_principal: Counter[str] = Counter()
 
     @contextmanager
     def place(self, caller: Caller) -> Iterator[None]:
         name = caller.principal.name
-        if self._by_principal[name] >= (most := self._settings.max_open_calls_per_principal):
+        if self._by_principal[name] >= (most := self.settings.max_open_calls_per_principal):
             raise RateLimited(
                 f"You already have {most} sockets, streams and requests open.",
                 code="too_many_open_calls",
                 retry_after=RETRY_AFTER_SECS,
             )
-        if self.open >= self._settings.max_open_calls:
+        if self.open >= self.settings.max_open_calls:
             raise Overloaded("This replica has too many calls open.", retry_after=RETRY_AFTER_SECS)
         self.open += 1
         self._by_principal[name] += 1

@@ -23,7 +23,7 @@ def client_address(connection: HTTPConnection) -> str:
 
 class FloodGuard:
     def __init__(self, per_minute: int, what: str) -> None:
-        self._rate = RateLimitItemPerMinute(per_minute)
+        self.limit_to(per_minute)
         self._what = what
         # Unless it is given a file's name, slowapi reads .env in the working folder.
         with warnings.catch_warnings(action="ignore"):
@@ -31,6 +31,9 @@ class FloodGuard:
                 client_address, strategy="moving-window", storage_uri="memory://", config_filename=""
             )
         self._windows = limiter.limiter
+
+    def limit_to(self, per_minute: int) -> None:
+        self._rate = RateLimitItemPerMinute(per_minute)
 
     def count(self, connection: HTTPConnection) -> None:
         address = client_address(connection)

@@ -20,19 +20,19 @@ class NotRecorded(RateLimited):
 
 class MessageQuota:
     def __init__(self, per_minute: int) -> None:
-        self._per_minute = per_minute
+        self.per_minute = per_minute
 
     def charge(self, message_id: str | None = None, weight: int = 1) -> Charge | None:
         """None while the quota is off."""
-        if not self._per_minute:
+        if not self.per_minute:
             return None
-        charge = Charge("messages", self._per_minute, 60, weight=min(weight, self._per_minute))
+        charge = Charge("messages", self.per_minute, 60, weight=min(weight, self.per_minute))
         return replace(charge, id=message_id) if message_id else charge
 
     def refusal(self, wait_secs: float) -> RateLimited | None:
         if not wait_secs:
             return None
-        return RateLimited(f"The limit is {self._per_minute} messages a minute.", retry_after=wait_secs)
+        return RateLimited(f"The limit is {self.per_minute} messages a minute.", retry_after=wait_secs)
 
 
 async def record_refusal(runtime: Runtime, job: NewJob, error: TryLater, message_id: str) -> Receipt:

@@ -17,13 +17,14 @@ from gateway.mcp.context import Context, caller_of
 class Elicitation:
     """The state only names a turn. What an answer does is decided once, in Redis, so a replay is harmless."""
 
-    def __init__(self, runtime: Runtime, *, enabled: bool) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._approvals = runtime.approvals
         self._key = runtime.services.secret_key
-        self._enabled = enabled
+        self._runtime = runtime
 
     def is_possible(self, context: Context) -> bool:
-        if not self._enabled or context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+        enabled = self._runtime.settings.autonomy.approve_in_mcp_clients
+        if not enabled or context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             return False
         modes = (context.session.client_capabilities or types.ClientCapabilities()).elicitation
         # A client that names no mode takes forms.

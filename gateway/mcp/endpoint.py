@@ -18,7 +18,6 @@ from gateway.errors import json_response
 from gateway.guards.bodies import LARGE_BODY_BYTES, as_object, parse_json, read_body
 from gateway.guards.tokens import bearer_token, token_digest
 from gateway.mcp import batches
-from gateway.settings import Settings
 
 PARSE_ERROR = -32700
 
@@ -31,9 +30,8 @@ class _SdkApps(NamedTuple):
 
 
 class McpEndpoint:
-    def __init__(self, edge: Edge, settings: Settings) -> None:
+    def __init__(self, edge: Edge) -> None:
         self._edge = edge
-        self._settings = settings
         self._wanted = asyncio.Event()
         self._sdk: asyncio.Future[_SdkApps] = asyncio.get_running_loop().create_future()
 
@@ -43,7 +41,7 @@ class McpEndpoint:
         await import_apart("gateway.mcp.server")
         from gateway.mcp.server import build_managers
 
-        managers = build_managers(self._edge, self._settings)
+        managers = build_managers(self._edge)
         async with AsyncExitStack() as stack:
             for manager in managers:
                 await stack.enter_async_context(manager.run())

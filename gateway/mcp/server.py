@@ -14,7 +14,6 @@ from gateway.mcp.prompts import Prompts
 from gateway.mcp.resources import ResourceHandlers
 from gateway.mcp.subscriptions import Subscriptions
 from gateway.mcp.tools import Tools
-from gateway.settings import Settings
 
 P = TypeVar("P")
 R = TypeVar("R")
@@ -25,9 +24,9 @@ INSTRUCTIONS = (
 )
 
 
-def build_managers(edge: Edge, settings: Settings) -> list[StreamableHTTPSessionManager]:
+def build_managers(edge: Edge) -> list[StreamableHTTPSessionManager]:
     """One that answers in JSON, and one that streams."""
-    tools, prompts, resources = Tools(edge, settings), Prompts(edge), ResourceHandlers(edge.runtime.resources)
+    tools, prompts, resources = Tools(edge), Prompts(edge), ResourceHandlers(edge.runtime.resources)
 
     def told(handler: Callable[[Context, P], Awaitable[R]]) -> Callable[[Context, P], Awaitable[R]]:
         async def handle(context: Context, params: P) -> R:

@@ -17,6 +17,8 @@ from agent_core.lanes.lanes import Receipt
 from agent_core.lanes.worker import Submission
 from agent_core.sessions.session import check_session, conversation_of
 from agent_core.skills import direct
+from agent_core.skills.catalogue import Catalogue
+from agent_core.skills.direct import DirectCalls
 from agent_core.skills.protocol import server_of
 from agent_core.skills.toolbox import Output, failure
 from agent_core.text import Json, shorten, to_json
@@ -39,7 +41,6 @@ from gateway.mcp.turn_tools import (
     what_next,
 )
 from gateway.mcp.waiting import Standing, Waiter
-from gateway.settings import Settings
 
 Reply = types.CallToolResult | types.InputRequiredResult
 EARLIER = "That is the result of your equal call before, which waited for an owner. Call again for a new run."
@@ -58,14 +59,23 @@ class _Call:
 
 
 class Tools:
-    def __init__(self, edge: Edge, settings: Settings) -> None:
+    def __init__(self, edge: Edge) -> None:
         self._edge = edge
-        self._catalogue = edge.runtime.toolbox.catalogue
-        self._direct_calls = edge.runtime.direct_calls
         self._lanes = edge.runtime.services.lanes
         self._waiter = Waiter(edge)
-        self._elicitation = Elicitation(edge.runtime, enabled=settings.autonomy.approve_in_mcp_clients)
-        self._skill_wait_secs = settings.lanes.longest_wait_secs
+        self._elicitation = Elicitation(edge.runtime)
+
+    @property
+    def _catalogue(self) -> Catalogue:
+        return self._edge.runtime.toolbox.catalogue
+
+    @property
+    def _direct_calls(self) -> DirectCalls:
+        return self._edge.runtime.direct_calls
+
+    @property
+    def _skill_wait_secs(self) -> float:
+        return self._edge.runtime.settings.lanes.longest_wait_secs
 
     def input_schema(self, name: str) -> Json | None:
         skill = self._catalogue.served(name)

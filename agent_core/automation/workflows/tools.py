@@ -148,9 +148,13 @@ class Offer:
         stored = [each for each in await self._shelf.all() if each.skill_name not in self._taken]
         if stored != self._offered:
             self._offered = stored
-            self.skills.clear()
-            self.skills.update({each.skill_name: WorkflowSkill(each, self._starter) for each in stored})
+            self.start_with(self._starter)
             self._announce()
+
+    def start_with(self, starter: Starter) -> None:
+        self._starter = starter
+        self.skills.clear()
+        self.skills.update({each.skill_name: WorkflowSkill(each, starter) for each in self._offered})
 
 
 def _for_models(schema: Json) -> Json:

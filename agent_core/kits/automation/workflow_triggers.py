@@ -23,19 +23,27 @@ def workflows_in(parts: Parts) -> Workflows:
     return workflows_of(parts.settings, services.shards, services.lanes, services.quotas)
 
 
-@asynccontextmanager
-async def open_kit(parts: Parts, taken: Container[str]) -> AsyncIterator[StoredKit]:
+def _starter(parts: Parts) -> Starter:
     workflows, children = workflows_in(parts), Children(parts.services.shards, parts.services.lanes)
     settings, agents = parts.settings, parts.settings.all_agents()
-    starter = Starter(workflows, children, settings.spawning, agents, Confinement(agents, settings.sandbox))
-    offer = Offer(workflows, starter, taken, parts.changes.announce)
+    return Starter(workflows, children, settings.spawning, agents, Confinement(agents, settings.sandbox))
+
+
+@asynccontextmanager
+async def open_kit(parts: Parts, taken: Container[str]) -> AsyncIterator[Offer]:
+    offer = Offer(workflows_in(parts), _starter(parts), taken, parts.changes.announce)
     await offer.refresh()
     loops = Tasks()
     loops.keep_running(partial(parts.hints.follow, Channel.WORKFLOWS, offer.refresh))
     try:
-        yield StoredKit(offer.skills, SKILL_PREFIX, offer.refresh)
+        yield offer
     finally:
         await loops.cancel()
+
+
+def build_kit(parts: Parts, offer: Offer) -> StoredKit:
+    offer.start_with(_starter(parts))
+    return StoredKit(offer.skills, SKILL_PREFIX, offer.refresh)
 
 
 def install(works: Works) -> None:

@@ -9,7 +9,6 @@ from agent_core.lanes.runner import Runner
 from agent_core.persona.prompt import Persona
 from agent_core.skills.toolbox import Toolbox
 from agent_core.skills.watchers import Watchers
-from agent_core.tasks import Tasks
 from agent_core.telemetry.metrics import Metrics
 from agent_core.turn.handler import TurnHandler
 from agent_core.turn.queued_commands import QueuedCommands
@@ -27,6 +26,5 @@ class Works:
     asker: Asker
     staffing: Staffing
     metrics: Metrics
-    loops: Tasks
     watchers: Watchers
     persona: Persona

@@ -57,7 +57,10 @@ class Slack(Channel[SlackSettings]):
 
     @cached_property
     def _inbound(self) -> Inbound:
-        return Inbound(self._threads, [*self.settings.owners, *self.settings.allow_from], self._own_id)
+        return Inbound(self._threads, self._is_named, self._own_id)
+
+    def _is_named(self, person: object) -> bool:
+        return person in self.settings.owners or person in self.settings.allow_from
 
     @property
     def takes_webhooks(self) -> bool:

@@ -1,7 +1,7 @@
 """What Slack sends, by webhook or socket alike: the events in it, and the answer that it is owed."""
 
 import json
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from urllib.parse import parse_qsl
 
 import structlog
@@ -37,13 +37,13 @@ def notice_for(outcomes: Sequence[str]) -> Json | None:
 
 
 class Inbound:
-    """People of other organisations count only if they are `named`: no list of ours was meant for them."""
+    """People of other organisations count only if they are named: no list of ours was meant for them."""
 
     def __init__(
-        self, threads: Threads, named: Collection[str], bot_id: Callable[[], Awaitable[str]]
+        self, threads: Threads, is_named: Callable[[object], bool], bot_id: Callable[[], Awaitable[str]]
     ) -> None:
         self._threads = threads
-        self._named = frozenset(named)
+        self._is_named = is_named
         self._bot_id = bot_id
 
     async def read(self, payload: Json) -> list[Event]:
@@ -59,7 +59,7 @@ class Inbound:
             case "event_callback" if payload["event"]["type"] in ("message", "app_mention"):
                 return await self._read_event(payload)
             case "block_actions":
-                if payload["user"]["id"] not in self._named and tapped_from_outside(payload):
+                if not self._is_named(payload["user"]["id"]) and tapped_from_outside(payload):
                     return [Ignored(OUTSIDER)]
                 return [read_tap(payload)]
             case "app_rate_limited":
@@ -70,7 +70,7 @@ class Inbound:
 
     async def _read_event(self, payload: Json) -> list[Event]:
         event = payload["event"]
-        if message_in(event).get("user") not in self._named and wrote_from_outside(payload):
+        if not self._is_named(message_in(event).get("user")) and wrote_from_outside(payload):
             return [Ignored(OUTSIDER)]
         bots = [each["user_id"] for each in payload.get("authorizations") or () if each.get("is_bot")]
         needs_bot = "<@" in (message_in(event).get("text") or "") or "parent_user_id" in message_in(event)
