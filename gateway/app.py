@@ -16,6 +16,7 @@ from gateway.api.edge import Edge
 from gateway.api.routes import OPERATIONS, PROBES, build_routes
 from gateway.api.websocket import chat_socket
 from gateway.channels.configured import BUILT_IN
+from gateway.console.files import ConsoleFiles
 from gateway.errors import MethodNotAllowed, error_response, speaks_openai
 from gateway.guards.origin import OriginGuard
 from gateway.guards.refusals import Refusals
@@ -28,6 +29,7 @@ def build_app(edge: Edge, mcp: McpEndpoint, *, probes_only: bool) -> Starlette:
         for plugged_in in {type(line.channel) for line in edge.channels.lines.all} - {*BUILT_IN.values()}:
             routes += build_routes(edge, operations_for(plugged_in))
         routes += [WebSocketRoute("/ws/chat", partial(chat_socket, edge)), Route("/mcp", mcp)]
+        routes += ConsoleFiles().routes
     app = Starlette(
         routes=routes,
         middleware=[
