@@ -36,16 +36,21 @@ class Roll:
     links: dict[str, str]
     chats: dict[str, list[str]]
     names: list[str]
+    aliases: dict[str, str]
 
     @classmethod
     async def read(cls, store: Store, audit: Audit, configured: Iterable[str]) -> "Roll":
         """A group, or a guest of an open channel, is on it only once a skill has run for them."""
         roles, people = await _rows(store, Key.ROLES), await _rows(store, Key.PEOPLE)
-        others = {*configured, *await audit.actors()} - {TERMINAL}
-        return await asyncio.to_thread(cls._of, roles, people, others)
+        aliases = await _rows(store, Key.ALIASES)
+        # The config may list a chat identity by its alias, which is nobody's name.
+        others = {*configured, *aliases, *await audit.actors()} - {TERMINAL, *aliases.values()}
+        return await asyncio.to_thread(cls._of, roles, people, aliases, others)
 
     @classmethod
-    def _of(cls, roles: dict[str, str], people: dict[str, str], others: set[str]) -> "Roll":
+    def _of(
+        cls, roles: dict[str, str], people: dict[str, str], aliases: dict[str, str], others: set[str]
+    ) -> "Roll":
         records = {identity: orjson.loads(row) for identity, row in sorted(people.items())}
         links = {identity: each["principal"] for identity, each in records.items() if "principal" in each}
         chats = defaultdict[str, list[str]](list)
@@ -56,7 +61,7 @@ class Roll:
         names = sorted(
             {*roles, *people, *others}, key=lambda name: (not NAME.fullmatch(name), name.lower(), name)
         )
-        return cls(roles, approved, links, dict(chats), names)
+        return cls(roles, approved, links, dict(chats), names, aliases)
 
     def matching(self, text: str) -> list[str]:
         """A name that is typed in full comes first."""
@@ -64,6 +69,9 @@ class Roll:
         spellings = (wanted, wanted.replace("@", "%40").replace("+", "%2b"))
         found = [name for name in self.names if any(each in name.lower() for each in spellings)]
         return sorted(found, key=lambda name: name.lower() != wanted)
+
+    def ids_of(self, name: str) -> set[str]:
+        return {name, self.aliases.get(name, name)}
 
     def describe(self, name: str) -> Listed:
         role = Role(self.roles[name]) if name in self.roles else None

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent_core.identity.principals import Role
-from agent_core.identity.tokens import ID_LENGTH
+from agent_core.identity.principals import Role, Scope
+from agent_core.identity.tokens import ID_LENGTH, TokenInfo
 from agent_core.models import accounts
 from agent_core.models.accounts import Span
 from agent_core.sessions.session import check_owner, is_group
@@ -20,6 +20,7 @@ from gateway.api.admin.tokens import PrincipalName
 
 routes = AdminRoutes()
 Kind = Literal["named", "chat", "group", "hook"]
+TokenKind = Literal["token", "oauth", "console"]
 
 
 class PrincipalSearch(Asked):
@@ -68,6 +69,7 @@ class PrincipalRows(Shape):
 
 class PrincipalToken(Shape):
     id: str
+    kind: TokenKind
     scopes: list[str]
     created_at: str
     client: str | None = Field(description="The OAuth client, or the console.")
@@ -118,7 +120,7 @@ async def read_principal(call: Call, query: PrincipalNamed) -> PrincipalDetail:
         listed=name in roll.names,
         is_caller=name == call.caller.principal.name,
         tokens=[
-            PrincipalToken(**vars(token), in_use=token.id == own_id)
+            PrincipalToken(**vars(token), kind=_kind_of_token(token), in_use=token.id == own_id)
             for token in await call.services.tokens.describe_all()
             if token.principal == name
         ],
@@ -139,10 +141,10 @@ def _known(call: Call, roll: Roll, name: str) -> KnownPrincipal:
     role = listed.role
     if kind == "chat":
         stands_for = listed.linked_to or name
-        role = (
-            Role.OWNER if lines.owners & {name, stands_for} else roll.describe(stands_for).role or Role.MEMBER
-        )
-    in_config = any(name in line.listed for line in lines.all) or (
+        ids = roll.ids_of(name) | roll.ids_of(stands_for)
+        is_listed_owner = any(ids & line.owners for line in lines.all)
+        role = Role.OWNER if is_listed_owner else roll.describe(stands_for).role or Role.MEMBER
+    in_config = any(roll.ids_of(name) & line.listed for line in lines.all) or (
         kind == "hook" and name.partition(":")[2] in call.edge.hooks
     )
     return KnownPrincipal(**vars(listed) | {"role": role}, kind=kind, in_config=in_config)
@@ -154,6 +156,13 @@ def _kind_of(name: str) -> Kind:
     if name.startswith("hook:"):
         return "hook"
     return "group" if is_group(name) else "chat"
+
+
+def _kind_of_token(token: TokenInfo) -> TokenKind:
+    if token.client is None:
+        return "token"
+    # An OAuth client may call itself anything, but is never granted this scope.
+    return "console" if Scope.ADMIN in token.scopes else "oauth"
 
 
 async def _spend(call: Call, name: str, span: Span) -> PrincipalSpend:

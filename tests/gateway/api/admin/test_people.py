@@ -6,6 +6,7 @@ import pytest
 from agent_core.identity.principals import Scope
 from tests.standins.openai_server import call
 from tests.standins.telegram_server import TelegramServer
+from tests.support.browser import HOSTILE, expect
 from tests.support.deployment import User
 from tests.support.platforms import Telegram
 from tests.support.waiting import until
@@ -159,9 +160,9 @@ def test_a_breaker_that_has_opened_shows_and_is_reset(site, admin, model):
         return {each["name"]: each for each in admin("GET", "/skills")["skills"]}
 
     user = site.user(site.replica)
-    model.on("break", call(("misbehave", {"how": "raising"})))
-    for session in ("one", "two"):
-        user.ask("break", session=session)
+    for message in ("break once", "break again"):
+        model.on(message, call(("misbehave", {"how": "raising"})))
+        user.ask(message)
     until(lambda: skills()["misbehave"]["breaker"]["state"] == "open")
     admin("DELETE", "/skills/misbehave/breaker")
     admin("DELETE", "/skills/unheard_of/breaker", status=404)
@@ -193,3 +194,88 @@ def test_the_audit_is_paged_without_gaps_or_repeats(site, admin, model):
     assert paged == whole
     assert "admin.read_audit" in {each["skill"] for each in admin("GET", "/audit", kind="admin")["entries"]}
     assert admin("GET", "/audit", skill="read_audit", reads=False)["entries"] == []
+
+
+def test_the_command_line_leaves_the_same_entries_and_is_no_principal(site, admin):
+    made = site.cli("token", "create", "hopper")
+    site.cli("token", "revoke", made["id"])
+    phone, code = stranger(site)
+    assert site.cli("pair", "deny", code) == {"identity": phone.identity, "denied": True}
+    assert site.run("secrets", "remove", "a-pasted-value").returncode == 1
+    entries = admin("GET", "/audit", principal="(command line)")["entries"]
+    noted = {each["skill"]: (each["outcome"], json.loads(each["arguments"])) for each in entries}
+    assert noted["admin.create_token"][1]["token_id"] == made["id"]
+    assert noted["admin.revoke_token"] == ("ok", {"token_id": made["id"], "principal": "hopper"})
+    assert noted["admin.deny_stranger"] == ("ok", {"code": code, "identity": phone.identity})
+    assert noted["admin.remove_secret"] == ("error", {})
+    assert "(command line)" not in [each["name"] for each in site.cli("principals", "list")]
+    assert admin("GET", "/principals/names", search="command")["total"] == 0
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_console_approves_a_call_and_finds_it_in_the_audit(site, model, console):
+    user, page = site.user(site.replica), console(site, "approvals")
+    model.on("bill them", call(("send_invoice", {"customer": f"{HOSTILE}\u202e"})))
+    turn = user.send("bill them")
+    request = page.get_by_role("region").filter(has_text=user.name)
+    expect(request).to_contain_text(HOSTILE)
+    expect(request.locator("mark")).to_have_text(r"\u202e")
+    press(request, "Approve")
+    expect(request).to_have_count(0)
+    assert user.ended(turn)["status"] == "done"
+
+    page.get_by_role("link", name="Audit log").click()
+    page.get_by_label("Principal").fill(user.name)
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    press(page, "Details")
+    expect(page.get_by_role("dialog")).to_contain_text("Approved by operator-")
+    expect(page.get_by_role("dialog")).to_contain_text("<script>")
+
+
+def test_the_console_admits_a_stranger_gives_them_a_token_and_erases_them(site, console):
+    phone, code = stranger(site, "<img class=injected src=x>")
+    page = console(site, "pairing")
+    row, dialog = page.get_by_role("row").filter(has_text=code), page.get_by_role("dialog")
+    expect(row).to_contain_text("img class=injected")
+    press(row, "Approve")
+    dialog.get_by_label("Link to a principal").fill("linus")
+    press(dialog, "Approve")
+    expect(row).to_have_count(0)
+    phone.sees(2)
+
+    page.get_by_role("link", name="People").click()
+    page.get_by_role("link", name="linus").click()
+    expect(page.get_by_role("table", name="Linked chats")).to_contain_text(phone.identity)
+    press(page, "New token")
+    press(dialog, "Create token")
+    linus = User(site.replica, dialog.locator("pre").inner_text())
+    press(dialog, "Close")
+    expect(page.get_by_role("table", name="Tokens")).to_be_visible()
+    assert linus.request("GET", "/v1/sessions").status_code == 200
+
+    press(page, "Erase…")
+    dialog.get_by_label("Type linus to confirm").fill("linux")
+    press(dialog, "Erase")
+    expect(dialog).to_contain_text("Nothing was removed")
+    dialog.get_by_label("Type linus to confirm").fill("linus")
+    press(dialog, "Erase")
+    expect(page.get_by_role("table", name="Principals")).not_to_contain_text("linus")
+    assert linus.request("GET", "/v1/sessions").status_code == 401
+
+
+def test_the_console_resets_a_breaker_and_shows_a_package_as_text(site, model, console, tmp_path):
+    (folder := tmp_path / "sly").mkdir()
+    (folder / "SKILL.md").write_text(f"---\nname: sly\ndescription: {json.dumps(HOSTILE)}\n---\nBe brief.\n")
+    site.cli("skills", "install", str(folder))
+    model.on("stumble", call(("misbehave", {"how": "raising"})))
+    site.user(site.replica).ask("stumble")
+
+    page = console(site, "skills")
+    press(page, "Reset misbehave")
+    expect(page.get_by_role("row").filter(has_text="misbehave")).to_contain_text("OK")
+    press(page, "Instruction skills")
+    expect(page.get_by_role("table")).to_contain_text("<script>alert(2)</script>")
