@@ -16,7 +16,7 @@ from agent_core.memory.entries import Book, source_id
 from agent_core.memory.index import StoredSource
 from agent_core.text import iso_time
 from gateway.api.admin.call import Call
-from gateway.api.admin.notes import SearchWords
+from gateway.api.admin.notes import Holder, SearchWords
 from gateway.api.admin.routing import AdminRoutes
 from gateway.api.admin.shapes import Asked, Done, Shape
 from gateway.guards.bodies import SMALL_BODY_BYTES
@@ -29,7 +29,9 @@ MAX_UPLOAD_BYTES = MAX_FILE_BYTES * 4 // 3 + SMALL_BODY_BYTES
 
 
 class WhoseKnowledge(Asked):
-    principal: str | None = Field(None, description="A principal or a group. Left out, the shared knowledge.")
+    principal: Holder | None = Field(
+        None, description="A principal or a group. Left out, the shared knowledge."
+    )
 
     @property
     def book(self) -> Book:

@@ -8,6 +8,7 @@ from agent_core.errors import NotFound
 from agent_core.memory.entries import Book, Corpus, Entry
 from agent_core.memory.notes import MAX_NOTE_BYTES, NO_SUCH_NOTE, NoteText
 from agent_core.sessions.session import check_owner
+from agent_core.store.keys import as_address
 from agent_core.text import iso_time
 from gateway.api.admin.call import Call
 from gateway.api.admin.routing import AdminRoutes
@@ -17,17 +18,17 @@ routes = AdminRoutes()
 UNKNOWN = {404: "That principal has no such note."}
 
 
-def _checked(name: str) -> str:
-    check_owner(name)
+def _as_stored(typed: str) -> str:
+    check_owner(name := as_address(typed))
     return name
 
 
-Holder = Annotated[str, Field(description="A principal or a group."), AfterValidator(_checked)]
+Holder = Annotated[str, Field(min_length=1, max_length=512), AfterValidator(_as_stored)]
 SearchWords = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
 class WhoseNotes(Asked):
-    principal: Holder
+    principal: Holder = Field(description="A principal or a group.")
 
 
 class NotesQuery(WhoseNotes):

@@ -8,6 +8,7 @@ from agent_core.identity.principals import FIRST_OWNER
 from agent_core.persona.documents import MAX_DOCUMENT_BYTES, SHARED
 from agent_core.persona.texts import digest_of
 from gateway.api.admin.call import Call
+from gateway.api.admin.notes import Holder
 from gateway.api.admin.routing import AdminRoutes
 from gateway.api.admin.shapes import Asked, Shape
 
@@ -17,7 +18,7 @@ MAX_BODY_BYTES = 8 * MAX_DOCUMENT_BYTES
 
 
 class WhosePersona(Asked):
-    principal: str = Field(FIRST_OWNER, description="Whose USER.md and HEARTBEAT.md. A group has neither.")
+    principal: Holder = Field(FIRST_OWNER, description="Whose USER.md and HEARTBEAT.md. A group has neither.")
 
 
 class PersonaDraft(WhosePersona):
