@@ -22,6 +22,7 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from agent_core.errors import SetupError
 from agent_core.runtime import open_runtime
 from agent_core.services import open_services
+from agent_core.store.keys import Channel
 from agent_core.store.nodes import this_replica
 from agent_core.tasks import Tasks, wait_for_event
 from agent_core.telemetry.traces import exporting_traces
@@ -31,6 +32,7 @@ from gateway.api.websocket import MAX_FRAME_BYTES
 from gateway.app import build_app
 from gateway.channels.configured import Configured, configure_channels
 from gateway.guards.arrival import BoundedHttp
+from gateway.live.in_force import InForce
 from gateway.mcp.endpoint import McpEndpoint
 from gateway.settings import GatewaySettings, Settings
 from gateway.tunnel.exposure import follow, open_tunnel
@@ -105,10 +107,12 @@ async def serve(
             if tunnel_program:
                 opening = open_tunnel(tunnel_program, listener, settings, services.redact)
                 tunnel, settings = await stack.enter_async_context(opening)
-            channels = configure_channels(settings, home)
-            services.redact.add(_secrets_of(settings, channels))
+            services.redact.add(_secrets_of(settings, configure_channels(settings, home)))
+            in_force = InForce(settings, home, services)
+            await in_force.refresh()
+            settings = in_force.settings
             runtime = await stack.enter_async_context(open_runtime(settings, home, services))
-            edge = Edge.around(runtime, settings, channels, by_tunnel=bool(tunnel))
+            edge = Edge.around(runtime, in_force, by_tunnel=bool(tunnel))
             await stack.enter_async_context(edge.documents.egress)
             mcp = McpEndpoint(edge)
             app = build_app(edge, mcp, probes_only=role == "worker")
@@ -120,6 +124,7 @@ async def serve(
                 for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
                     loops.keep_running(loop)
                 loops.keep_running(partial(services.vault.keep_fresh, runtime.hints))
+                loops.keep_running(partial(runtime.hints.follow, Channel.SETTINGS, in_force.refresh))
                 await edge.vitals.refresh()
                 if role != "edge":
                     runtime.worker.start_claiming()

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from pydantic import Field, HttpUrl, PrivateAttr, field_validator
 
+from agent_core.config.dotted import KeyPath, join_key
 from agent_core.config.faults import ConfigError, Fault
-from agent_core.config.loading import read_values, validated
+from agent_core.config.loading import Origins, Source, read_values, validated
 from agent_core.config.references import Reference, Secrets
 from agent_core.config.section import HeaderSecret, Section, Words
 from agent_core.egress.addresses import is_loopback
 from agent_core.egress.settings import HostPatterns
 from agent_core.lanes.settings import MAX_RETENTION_SECS
+from agent_core.live.overlay import laid_over, providers_beneath
+from agent_core.providers.environment import provider_from_environment
 from agent_core.providers.settings import ChosenProvider
 from agent_core.settings import CoreSettings
 from agent_core.text import Json
@@ -155,6 +158,8 @@ class _Source:
 
     written: Json = field(default_factory=dict, compare=False, repr=False)
     stored: Secrets | None = field(default=None, compare=False, repr=False)
+    origins: Origins = field(default_factory=dict, compare=False, repr=False)
+    live: Json = field(default_factory=dict, compare=False, repr=False)
 
 
 class Settings(CoreSettings):
@@ -171,14 +176,18 @@ class Settings(CoreSettings):
     _source: _Source = PrivateAttr(default_factory=_Source)
 
     @classmethod
-    def of(cls, written: Json, stored: Secrets | None = None) -> "Settings":
-        settings = validated(cls, written, secrets=stored)
+    def of(cls, written: Json, stored: Secrets | None = None, origins: Origins | None = None) -> "Settings":
+        return cls._from(_Source(written, stored, origins or {}))
+
+    @classmethod
+    def _from(cls, source: _Source) -> "Settings":
+        settings = validated(cls, laid_over(source.written, source.live), secrets=source.stored)
         if isinstance(settings.redis.url, Reference):
             fix = "Give the address itself, here or in LANEWAY_REDIS__URL."
             raise ConfigError(
                 Fault("redis.url", f"It cannot name a secret, since secrets are in Redis. {fix}")
             )
-        settings._source = _Source(written, stored)
+        settings._source = source
         return settings
 
     @property
@@ -188,12 +197,35 @@ class Settings(CoreSettings):
 
     def with_secrets(self, stored: Secrets) -> "Settings":
         """The same settings, with each "secret:NAME" replaced by its value, and checked."""
-        return self.of(self._source.written, stored)
+        return self._from(replace(self._source, stored=stored))
+
+    @property
+    def written(self) -> Json:
+        """The values of the file, the variables and the flags."""
+        return self._source.written
+
+    def with_live(self, live: Json, stored: Secrets | None) -> "Settings":
+        """The same file, with these live values over it in place of any earlier ones."""
+        return self._from(replace(self._source, live=live, stored=stored))
+
+    def source_of(self, path: KeyPath) -> Source:
+        source = self._source
+        if join_key(path) in source.live:
+            return "live"
+        if path in source.origins:
+            return source.origins[path]
+        if _holds(source.written, path):
+            return "file"
+        if path[0] == "providers" and _holds(providers_beneath(source.written), path[1:]):
+            chosen = provider_from_environment()
+            return source.origins.get((chosen.source if chosen else "",), "environment")
+        return "default"
 
     def with_gateway(self, values: Mapping[str, object]) -> "Settings":
         """The same settings, with these keys of [gateway] replaced."""
-        written = self._source.written
-        return self.of(written | {"gateway": {**written.get("gateway", {}), **values}}, self._source.stored)
+        written = self.written | {"gateway": {**self.written.get("gateway", {}), **values}}
+        flagged: Origins = {("gateway", key): "flag" for key in values}
+        return self._from(replace(self._source, written=written, origins=self._source.origins | flagged))
 
     def choose_provider(self) -> ChosenProvider | None:
         chosen = super().choose_provider()
@@ -211,5 +243,10 @@ class Settings(CoreSettings):
             raise ConfigError(Fault("gateway.host", f"{self.gateway.host} is not a loopback address. {fix}"))
 
 
+def _holds(table: object, path: KeyPath) -> bool:
+    return not path or (isinstance(table, dict) and path[0] in table and _holds(table[path[0]], path[1:]))
+
+
 def read_settings(home: Path, file: Path | None, flags: Mapping[str, object] | None = None) -> Settings:
-    return Settings.of(read_values(Settings, home, file, flags or {}))
+    origins: Origins = {}
+    return Settings.of(read_values(Settings, home, file, flags or {}, origins), origins=origins)

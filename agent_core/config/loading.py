@@ -6,16 +6,20 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from dotenv.parser import parse_stream
 from pydantic import ValidationError
 
+from agent_core.config.dotted import KeyPath
 from agent_core.config.faults import ANY_NAME, ConfigError, Fault, explain, known_keys
 from agent_core.config.section import Section
 from agent_core.text import Json
 
 S = TypeVar("S", bound=Section)
+Source = Literal["default", "file", ".env", "environment", "flag", "live"]
+# For the keys that are not the file's. A variable of .env is also there by its name alone.
+Origins = dict[KeyPath, Source]
 PREFIX = "LANEWAY_"
 MAX_FILE_BYTES = 1024 * 1024
 PASTED_JSON = re.compile(r'"(mcpServers|command|args|url|env|headers)" ?:|(env|headers) ?= ?\{ ?"[\w-]+" ?:')
@@ -32,19 +36,26 @@ def find_home() -> Path:
     return home
 
 
-def read_values(model: type[Section], home: Path, file: Path | None, flags: Mapping[str, object]) -> Json:
-    """`flags` maps dotted keys to values that outrank every other source."""
-    _export_dotenv(home / ".env")
+def read_values(
+    model: type[Section],
+    home: Path,
+    file: Path | None,
+    flags: Mapping[str, object],
+    origins: Origins | None = None,
+) -> Json:
+    """`flags` maps dotted keys to values that outrank every other source. It fills `origins`."""
+    origins = {} if origins is None else origins
+    origins.update({(name,): ".env" for name in _export_dotenv(home / ".env")})
     default_file = home / "config.toml"
     values = _read_toml(file or default_file) if file or default_file.exists() else {}
     for name, text in os.environ.items():
         if name.startswith(PREFIX) and "__" in name:
-            _override(values, _path_of(name), text)
+            origins[_override(values, _path_of(name), text)] = origins.get((name,), "environment")
         # Kubernetes gives each service a variable such as LANEWAY_GATEWAY_PORT=tcp://...
         elif name.startswith(PREFIX) and not text.startswith("tcp://"):
             _refuse_single_underscores(name, model)
     for key, value in flags.items():
-        _override(values, key.split("."), value)
+        origins[_override(values, key.split("."), value)] = "flag"
     return values
 
 
@@ -101,23 +112,22 @@ def _read_toml(file: Path) -> Json:
         raise ConfigError(Fault(str(file), "It is nested too deeply.")) from None
 
 
-def _export_dotenv(file: Path) -> None:
-    """Into the real environment, where plugins look for their own keys."""
+def _export_dotenv(file: Path) -> list[str]:
+    """Into the real environment, where plugins look for their own keys. Returns the names that count."""
     if not file.exists():
-        return
+        return []
     variables = {}
     # The parser, not load_dotenv, which would skip a bad line and expand `$` inside secrets.
     for line in parse_stream(io.StringIO(_read_text(file))):
         if line.error or (line.key and line.value is None) or "\0" in line.original.string:
             raise ConfigError(Fault(str(file), f"Line {line.original.line} is not NAME=value."))
         if line.key and line.value:
-            variables[line.key] = line.value
-    for name, value in variables.items():
-        # The locale may be one that cannot spell the value.
-        os.environ.setdefault(name, os.fsdecode(value.encode()))
+            # The locale may be one that cannot spell the value.
+            variables[line.key] = os.fsdecode(line.value.encode())
+    return [name for name, value in variables.items() if os.environ.setdefault(name, value) == value]
 
 
-def _override(table: Json, path: Sequence[str], value: object) -> None:
+def _override(table: Json, path: Sequence[str], value: object) -> KeyPath:
     # Variable names have no case and no dash, so PROVIDERS__MY_MAIN__ must also find [providers.My-main].
     spellings = {key.lower().replace("-", "_"): key for key in table} | {
         key.lower(): key for key in reversed(table)
@@ -126,4 +136,5 @@ def _override(table: Json, path: Sequence[str], value: object) -> None:
     if len(path) == 1:
         table[key] = value
     elif isinstance(table.setdefault(key, {}), dict):
-        _override(table[key], path[1:], value)
+        return (key, *_override(table[key], path[1:], value))
+    return (key,)

@@ -23,7 +23,7 @@ class Tally:
 
 
 class Backlog:
-    def __init__(self, shards: Shards, settings: LaneSettings) -> None:
+    def __init__(self, shards: Shards) -> None:
         self._shards = shards
         self._counting: dict[tuple[str, str | None], asyncio.Task[Tally]] = {}
 

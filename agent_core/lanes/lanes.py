@@ -80,7 +80,7 @@ class LaneState:
 class Lanes:
     def __init__(self, shards: Shards, settings: LaneSettings) -> None:
         self._shards = shards
-        self.backlog = Backlog(shards, settings)
+        self.backlog = Backlog(shards)
         self.pools = Pools(shards, settings)
 
     async def accept(

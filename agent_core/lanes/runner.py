@@ -61,7 +61,7 @@ class Runner:
     ) -> None:
         self._shards = shards
         self._claims = claims
-        self._backlog = Backlog(shards, settings)
+        self._backlog = Backlog(shards)
         self._handlers: dict[str, Handler] = {}
         self._untimed: set[str] = set()
         self._find_principal = find_principal
@@ -158,7 +158,7 @@ class Runner:
 
         # A task of its own, so that the lane moves on even if the handler ignores its cancellation.
         work = self._tasks.spawn(self._attempt(lease, handler, owner))
-        limit = self._settings.turn_timeout_secs
+        limit = self._shards.settings.turn_timeout_secs
         timeout = None if lease.job.kind in self._untimed else limit
         endings: list[asyncio.Future[Any]] = [work, lease.interruption]
         await asyncio.wait(endings, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)

@@ -1,15 +1,17 @@
 """One configured provider: its model, its price, and an adapter for each of its keys."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
 
+from agent_core.config.faults import Fault
 from agent_core.config.secret_key import SecretKey
 from agent_core.models.ledger import row_of
 from agent_core.models.prices import Pricing
+from agent_core.models.refusals import PriceUnknown
 from agent_core.providers.kinds import build_provider, plugged_in_provider
 from agent_core.providers.presets import PRESETS, Preset
 from agent_core.providers.protocol import Failure, ModelRequest, Provider, ProviderError
@@ -43,6 +45,15 @@ class Workshop:
 def preset_of(provider_name: str, settings: ProviderSettings, home: Path) -> Preset | None:
     """A plugin's provider has none, even if it has a preset's name."""
     return None if plugged_in_provider(provider_name, settings, home) else PRESETS[settings.kind]
+
+
+async def unpriced(providers: Mapping[str, ProviderSettings], home: Path) -> list[Fault]:
+    """Under a cap on money, every call of these would be refused."""
+    return [
+        Fault(f"providers.{name}.price", PriceUnknown(name).detail)
+        for name, each in providers.items()
+        if await Pricing(each, preset_of(name, each, home), each.model_name).rates() is None
+    ]
 
 
 class Model:

@@ -61,6 +61,8 @@ class Key(StrEnum):
     LINK = auto()  # by a link code's digest; hash
     NODES = auto()  # hash: replica -> JSON: its last report
     SECRETS = auto()  # hash: name -> JSON: its sealed value, and the hosts that it is bound to
+    SETTINGS = auto()  # JSON: the live settings, and their version
+    SETTING_CHANGES = auto()  # list, newest first and capped; JSON: who changed which live settings
     OAUTH_CODE = auto()  # by a code's digest; JSON: what it can be traded for
     OAUTH_ACCESS = auto()  # by an access token's digest; its grant
     LOGINS = auto()  # hash: remote MCP server -> JSON: its sealed OAuth tokens
@@ -117,6 +119,7 @@ class Channel(StrEnum):
     CHANGES = auto()  # by principal; its role, or one of its resources
     APPROVALS = auto()  # a request has been put to all owners
     SECRETS = auto()  # they have changed
+    SETTINGS = auto()  # likewise
     INSTRUCTIONS = auto()  # likewise
     PERSONA = auto()  # likewise, for any of its documents
     LOGINS = auto()  # a remote MCP server whose login has changed

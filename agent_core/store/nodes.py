@@ -31,6 +31,8 @@ class Node:
     uptime_secs: int
     pools: list[str]
     tunnel_url: str | None = None
+    settings_version: int | None = None
+    settings_fault: str | None = None
 
 
 def this_replica() -> str:

@@ -58,6 +58,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
     },
     "usage": {Found.BY_NAME: (Key.SPENT, Key.HOLDS), Found.NEVER: (Key.COOLING,)},
     "secrets": {Found.NEVER: (Key.SECRETS, Key.LOGINS, Key.REFRESHING)},
+    "settings": {Found.NEVER: (Key.SETTINGS, Key.SETTING_CHANGES)},
     "skills": {Found.NEVER: (Key.BREAKER, Key.WORKSPACE, Key.INSTRUCTIONS, Key.PACKAGE)},
     "housekeeping": {Found.NEVER: (Key.MARK, Key.LISTED, Key.SCHEMA, Key.NODES)},
 }

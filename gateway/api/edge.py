@@ -20,6 +20,8 @@ from gateway.guards.open_calls import OpenCalls
 from gateway.guards.tokens import Gate
 from gateway.hooks import runs
 from gateway.hooks.settings import HookSettings
+from gateway.live.fitting import Fitted
+from gateway.live.in_force import InForce
 from gateway.oauth.documents import Documents
 from gateway.settings import GatewaySettings, OAuthSettings, Settings
 
@@ -27,6 +29,7 @@ from gateway.settings import GatewaySettings, OAuthSettings, Settings
 @dataclass
 class Edge:
     settings: GatewaySettings
+    in_force: InForce
     address: PublicAddress
     runtime: Runtime
     gate: Gate
@@ -49,18 +52,13 @@ class Edge:
     longest_wait_secs: float = field(init=False)
 
     @classmethod
-    def around(
-        cls,
-        runtime: Runtime,
-        settings: Settings,
-        channels: Mapping[str, Configured],
-        *,
-        by_tunnel: bool = False,
-    ) -> "Edge":
+    def around(cls, runtime: Runtime, in_force: InForce, *, by_tunnel: bool = False) -> "Edge":
+        settings, channels = in_force.settings, in_force.fitted.channels
         address = PublicAddress.of(settings.gateway, by_tunnel=by_tunnel)
         issuers = Issuers(settings, address)
         edge = cls(
             settings=settings.gateway,
+            in_force=in_force,
             address=address,
             runtime=runtime,
             gate=Gate(runtime, settings.gateway, issuers),
@@ -83,10 +81,12 @@ class Edge:
             ),
         )
         edge._join_crew(settings, channels)
+        in_force.adopt = edge._adopt
         return edge
 
-    def adopt(self, settings: Settings, channels: Mapping[str, Configured]) -> None:
+    def _adopt(self, fitted: Fitted) -> None:
         """Puts changed live settings in force. Nothing here waits, so no job meets half a change."""
+        settings, channels = fitted.settings, fitted.channels
         self.runtime.adopt(settings)
         self.settings = self.call_caps.settings = gateway = settings.gateway
         self.hooks = settings.hooks

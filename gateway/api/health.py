@@ -43,6 +43,8 @@ async def health(edge: Edge, request: Request) -> Response:
         "redis": Component(status="ok" if edge.vitals.redis_up else "down"),
         "provider": Component(status="ok" if edge.runtime.model else "not_configured"),
     }
+    if fault := edge.in_force.fault:
+        components["settings"] = Component(status="down", error=fault)
     if embeddings := edge.runtime.services.memory.vectors.embeddings:
         components["embedder"] = Component(
             status="down" if embeddings.trouble else "ok", error=embeddings.trouble

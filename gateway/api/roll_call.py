@@ -33,6 +33,8 @@ class RollCall:
             uptime_secs=int(time.monotonic() - edge.vitals.started),
             pools=[] if self._role == "edge" else edge.runtime.worker.pools,
             tunnel_url=edge.address.url if edge.address.by_tunnel else None,
+            settings_version=edge.in_force.version or None,
+            settings_fault=edge.in_force.fault,
         )
         with suppress(StoreUnavailable):
             await self._nodes.report(node)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -40,8 +40,21 @@ ScopeOption = Annotated[
 class Invocation:
     config: Path | None = None
     as_json: bool = False
+    _in_force: list[Settings] = field(default_factory=list)
 
     def settings(self, flags: Mapping[str, object] | None = None) -> Settings:
+        """With the live values once `with_services` has opened the store, and without them before."""
+        return self._in_force[-1] if self._in_force and not flags else self.written_settings(flags)
+
+    def live_settings(self) -> Settings:
+        """For a command that needs them before its work. It opens the store."""
+
+        async def read(_: Services) -> Settings:
+            return self.settings()
+
+        return self.with_services(read)
+
+    def written_settings(self, flags: Mapping[str, object] | None = None) -> Settings:
         from agent_core.config.loading import find_home
         from gateway.settings import read_settings
 
@@ -54,10 +67,26 @@ class Invocation:
         from agent_core.services import open_services
 
         async def run() -> T:
-            async with open_services(self.settings(), find_home(), to_restore=to_restore) as services:
+            settings = self.written_settings()
+            async with open_services(settings, find_home(), to_restore=to_restore) as services:
+                if not to_restore:
+                    await self._read_live(settings, services)
                 return await work(services)
 
         return uvloop.run(run())
+
+    async def _read_live(self, written: Settings, services: Services) -> None:
+        from agent_core.config.loading import find_home
+        from agent_core.live.stored import StoredSettings
+
+        if live := (await StoredSettings(services.store, services.secret_key).read()).values:
+            from gateway.live.fitting import fit_what_can
+
+            fitted = fit_what_can(written, live, None, find_home())
+            if fitted.fault and not self._in_force:
+                typer.echo(f"Some live settings do not fit here, and are left out.\n{fitted.fault}", err=True)
+            self._in_force.append(fitted.settings)
+            services.shards.adopt(fitted.settings.lanes)
 
     def show(self, value: object, for_people: str) -> None:
         typer.echo(to_json(value) if self.as_json else for_people)

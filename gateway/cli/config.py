@@ -7,6 +7,7 @@ import typer
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.loading import find_home
 from agent_core.text import well_formed
+from gateway.cli import live_settings
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
 
 app = typer.Typer(no_args_is_help=True, help="Work with the settings.")
@@ -23,6 +24,14 @@ def check(context: typer.Context, config: ConfigOption = None, as_json: JsonOpti
             {"ok": not faults, "faults": faults}, "\n".join(map(str, faults)) or _summary(invocation)
         )
     raise typer.Exit(1 if faults else 0)
+
+
+app.command()(live_settings.get)
+# A value may begin with a dash, as the id of a Telegram group does.
+app.command("set", context_settings={"ignore_unknown_options": True})(live_settings.set_values)
+app.command()(live_settings.unset)
+app.command()(live_settings.history)
+app.command()(live_settings.revert)
 
 
 def _summary(invocation: Invocation) -> str:

@@ -36,7 +36,7 @@ def dispatch(
     from agent_core.turn.inbound import MAX_MESSAGE_BYTES, Inbound
 
     with command(context, config, as_json) as invocation:
-        chosen = invocation.settings().all_agents().asked_for(agent)
+        chosen = invocation.live_settings().all_agents().asked_for(agent) if agent else None
         if task == "-":
             task = sys.stdin.buffer.read(MAX_MESSAGE_BYTES + 4).decode("utf-8-sig", "replace")
         if parse_command(task):

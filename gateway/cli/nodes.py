@@ -18,8 +18,8 @@ def nodes(context: typer.Context, config: ConfigOption = None, as_json: JsonOpti
         rows = invocation.with_services(_rows)
         if not invocation.as_json:
             rows = [row | {"pools": ",".join(row["pools"]) or "-"} for row in rows]
-            if any("tunnel_url" in row for row in rows):
-                rows = [row | {"tunnel_url": row.get("tunnel_url")} for row in rows]
+            columns = dict.fromkeys(column for row in rows for column in row)
+            rows = [columns | row for row in rows]
         invocation.show_rows(rows, "No replica is running.")
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from agent_core.config.loading import find_home, read_values
+from agent_core.config.loading import Origins, find_home, read_values
 from agent_core.errors import InvalidInput, StoreFull
 from agent_core.identity.principals import FIRST_OWNER, Grant
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
@@ -95,7 +95,8 @@ def _serve_with_local_model(
     from agent_core.local_model.source import find_model
     from gateway.settings import Settings
 
-    written = with_local_provider(read_values(Settings, find_home(), config, flags))
+    origins: Origins = {("agent", "provider"): "flag"}
+    written = with_local_provider(read_values(Settings, find_home(), config, flags, origins))
     planned = Settings.of(written)
     planned.check_bind()
     # Outside the event loop, where Ctrl-C would have to wait for a download.
@@ -103,7 +104,7 @@ def _serve_with_local_model(
 
     async def beside_the_model() -> None:
         async with serving(written, program, model, planned.providers[NAME].window_tokens) as completed:
-            await run(Settings.of(completed))
+            await run(Settings.of(completed, origins=origins))
 
     uvloop.run(beside_the_model())
 

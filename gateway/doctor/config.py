@@ -8,16 +8,13 @@ from pathlib import Path
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.secret_key import read_secret_key
 from agent_core.kits import remotes, web, workspace
-from agent_core.kits.assembly import find_plugin_skills
 from agent_core.memory.embedding.choice import choose_embedder
 from agent_core.memory.settings import NONE
-from agent_core.models.model import preset_of
-from agent_core.models.prices import Pricing
-from agent_core.models.refusals import PriceUnknown
 from agent_core.providers.kinds import plugged_in_provider
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.plugins import plugin_hooks
 from gateway.channels.configured import configure_channels
+from gateway.live.fitting import price_faults, skill_faults
 from gateway.settings import Settings
 
 
@@ -44,20 +41,12 @@ def find_faults(settings: Settings, home: Path) -> list[Fault]:
         except ConfigError as error:
             faults += error.faults
     faults += [*workspace.check(settings, home), *web.check(settings, home), *remotes.check(settings)]
-    listed = {f"hooks.{name}.skills": hook.skills for name, hook in settings.hooks.items()}
-    listed |= {f"agents.{name}.skills": agent.skills or [] for name, agent in settings.agents.items()}
     stopping = {fault.key for fault in faults}
-    faults += [fault for fault in find_plugin_skills(settings, home, listed)[1] if fault.key not in stopping]
+    faults += [fault for fault in skill_faults(settings, home) if fault.key not in stopping]
     redact = Redactor(settings.secrets())
     return [Fault(fault.key, redact(fault.message)) for fault in dict.fromkeys(faults)]
 
 
 def _check_prices(settings: Settings, home: Path) -> None:
-
-    faults = []
-    for name, each in settings.all_providers().items() if settings.budget.caps_money else ():
-        pricing = Pricing(each, preset_of(name, each, home), each.model_name)
-        if name != settings.memory.embedder and asyncio.run(pricing.rates()) is None:
-            faults.append(Fault(f"providers.{name}.price", PriceUnknown(name).detail))
-    if faults:
+    if faults := asyncio.run(price_faults(settings, home)):
         raise ConfigError(*faults)
