@@ -35,8 +35,9 @@ def check_destination(invocation: Invocation, destination: str | None) -> None:
 def with_schedules(invocation: Invocation, work: Callable[[Services, Schedules], Awaitable[T]]) -> T:
     from agent_core.kits.automation.schedules import schedules_of
 
-    settings = invocation.settings()
-    return invocation.with_services(lambda services: work(services, schedules_of(services, settings)))
+    return invocation.with_services(
+        lambda services: work(services, schedules_of(services, invocation.settings()))
+    )
 
 
 def next_runs(shown: Json) -> str:

@@ -44,7 +44,7 @@ def set_secret(
             raise InvalidInput(NO_ARGUMENT)
         rules.check_name(name)
         hosts = rules.normal_hosts(host or ())
-        value = _read_value(name).strip()
+        value = read_secret(name).strip()
         rules.check_value(value, bound=bool(hosts))
 
         async def store(services: Services) -> tuple[BoundSecret | None, Record]:
@@ -96,7 +96,7 @@ def remove(
 app.command()(rotate_key)
 
 
-def _read_value(name: str) -> str:
+def read_secret(name: str) -> str:
     try:
         if sys.stdin is None:
             return ""

@@ -44,7 +44,10 @@ def add(
     with command(context, config, as_json) as invocation:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as opened:
             source = decoded(opened.read(MAX_FILE_BYTES + 1))
-        workflow = read_workflow(source, _known(invocation.settings()))
+        # A check alone needs no Redis, and so knows only the file's agents and models.
+        workflow = read_workflow(
+            source, _known(invocation.settings() if check else invocation.live_settings())
+        )
         outcome = "checked"
         if not check:
             replaced = _using(invocation, lambda workflows, _: workflows.shelf.put(workflow, source))
@@ -206,10 +209,9 @@ def cancel(
 def _using(invocation: Invocation, work: Callable[[Workflows, Services], Awaitable[T]]) -> T:
     from agent_core.automation.workflows.service import workflows_of
 
-    settings = invocation.settings()
     return invocation.with_services(
         lambda services: work(
-            workflows_of(settings, services.shards, services.lanes, services.quotas), services
+            workflows_of(invocation.settings(), services.shards, services.lanes, services.quotas), services
         )
     )
 

@@ -117,7 +117,7 @@ class Changes:
         with suppress(ConfigError):
             earlier = await self._fit(before, secrets)
         edits = edits_between(before, after)
-        # Values that no longer fit can be taken out one by one. The keys that a guard has emptied count as out.
+        # Values that no longer fit can be taken out one by one. A key that was emptied counts as out.
         is_way_out = all("after" not in it or (is_secret(it["key"]) and not it["after"]) for it in edits)
         if not after or (is_way_out and earlier is None):
             return after

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from agent_core.config.section import Section
 from gateway.channels.configured import BUILT_IN
 from gateway.channels.settings import ChannelSettings
+from gateway.live.keys import is_live
 from gateway.settings import Settings
 
 PAGE = Path(__file__).parents[2] / "docs/settings.md"
@@ -21,7 +22,8 @@ OPENING = """\
 
 Every key of `config.toml`. [Configuration](configuration.md) says where values come from, and how to
 change them. `NAME` is a name of your choice, and `N` a place in a list. A key with no default is unset.
-A secret may be written [`"secret:NAME"`](secrets.md#in-the-config).
+A secret may be written [`"secret:NAME"`](secrets.md#in-the-config). A key marked
+[live](live-settings.md) changes without a restart.
 """
 MANUALS = {
     "agent": "models",
@@ -167,7 +169,8 @@ def _default(field):
 
 def _row(setting):
     meaning = (setting.field.description or "").removesuffix(".")
-    cells = [f"`{setting.key}`", _takes(setting.schema), _default(setting.field), meaning]
+    live = "yes" if is_live(setting.key) else ""
+    cells = [f"`{setting.key}`", _takes(setting.schema), _default(setting.field), live, meaning]
     return "|" + "".join(
         f" {cell} |" if cell else " |" for cell in (each.replace("|", r"\|") for each in cells)
     )
@@ -178,7 +181,7 @@ def page():
     parts = [OPENING.rstrip(), " · ".join(f"[{name}](#{name.replace('.', '')})" for name, *_ in found)]
     for name, description, settings in found:
         manual = f" See [{MANUALS[name]}.md]({MANUALS[name]}.md)." if name in MANUALS else ""
-        table = ["| Key | Takes | Default | Meaning |", "|---|---|---|---|", *map(_row, settings)]
+        table = ["| Key | Takes | Default | Live | Meaning |", "|---|---|---|---|---|", *map(_row, settings)]
         parts += [f"## {name}", description + manual, "\n".join(table)]
     return "\n\n".join(parts) + "\n"
 
