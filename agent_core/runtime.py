@@ -13,6 +13,7 @@ import structlog
 from agent_core.approvals.asking import Asker
 from agent_core.approvals.requests import Approvals
 from agent_core.automation.authority import Authority
+from agent_core.conversations import earlier
 from agent_core.crew import Crew, Quarters, build_staffing
 from agent_core.errors import SetupError, StoreUnavailable
 from agent_core.kits.assembly import open_skills
@@ -149,6 +150,7 @@ async def open_runtime(settings: CoreSettings, home: Path, services: Services) -
         runner.handle(messages.KIND, memory.messages, timed=False)
         runner.handle(vectors.KIND, memory.vectors, timed=False)
         runner.handle(sweep.KIND, reindexing, timed=False)
+        runner.handle(earlier.KIND, earlier.Earlier(services), timed=False)
         worker = Worker(shards, lanes, claims, runner, metrics, settings.lanes)
         feeds = Feeds(shards, lanes, hints)
         quarters = Quarters(

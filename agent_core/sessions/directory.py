@@ -58,6 +58,11 @@ class Directory:
         living = {session for session in found if session.length}
         return nlargest(most, living, attrgetter("updated_ms", "id"))
 
+    async def in_lane(self, owner: str, lane: str, among: int) -> list[Session]:
+        """Looked for `among` the owner's newest in that lane's shard."""
+        found = await self._list(owner, self._shards.of_lane(lane), most=among)
+        return [session for session in found if session.lane == lane and session.length]
+
     async def all_of(self, owner: str) -> AsyncIterator[Session]:
         """In no order. The caller may delete them as they come."""
         for slot in self._shards.slots:

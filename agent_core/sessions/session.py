@@ -84,11 +84,7 @@ class Session:
 
     @property
     def place(self) -> str:
-        """Its name, or its chat as the config writes one, or its hook."""
-        if self.name is not None:
-            return self.name
-        kind, first, *rest = re.split("[:/]", self.lane)
-        return unquote(":".join([first, *rest[1:]] if kind == "chat" else [kind, first]))
+        return place_of(self.lane)
 
     def can_go_on_in(self, lane: str) -> bool:
         """Anywhere else it is forked. So is one whose window could show another principal's records."""
@@ -145,6 +141,14 @@ def name_of(lane: str) -> str | None:
     """Only a conversation over the API has one."""
     kind, *parts = lane.split(":")
     return unquote(parts[1]) if kind == "api" else None
+
+
+def place_of(lane: str) -> str:
+    """Its name, or its chat as the config writes one, or its hook."""
+    if (name := name_of(lane)) is not None:
+        return name
+    kind, first, *rest = re.split("[:/]", lane)
+    return unquote(":".join([first, *rest[1:]] if kind == "chat" else [kind, first]))
 
 
 def is_group(principal: str) -> bool:

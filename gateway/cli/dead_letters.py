@@ -1,6 +1,5 @@
 """laneway dead-letters"""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -20,20 +19,11 @@ def list_dead_letters(
     as_json: JsonOption = False,
 ) -> None:
     """List failed turns and deliveries with their causes, newest first."""
+    from agent_core.lanes.dead_letters import row_of
+
     with command(context, config, as_json) as invocation:
-        rows = [
-            {
-                "id": job.id,
-                "kind": job.kind,
-                "principal": job.owner,
-                "lane": job.lane,
-                "failed_at": datetime.fromtimestamp(job.ended_at_ms // 1000, UTC).isoformat(),
-                "code": job.result["code"].lower(),
-                "cause": job.cause or job.result["message"],
-            }
-            for job in invocation.with_services(lambda services: services.dead_letters.newest(limit))
-            if job.result
-        ]
+        jobs = invocation.with_services(lambda services: services.dead_letters.newest(limit))
+        rows = list(map(row_of, jobs))
         invocation.show_rows(rows, "There are no dead letters.")
 
 

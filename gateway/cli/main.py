@@ -50,6 +50,7 @@ SECTIONS = {
         Entry("nodes", "nodes:nodes", "List the running replicas and their pools."),
         Entry("usage", "usage:usage", "Show tokens and cost for today and this month."),
         Entry("audit", "audit:audit", "List who ran which skill, newest first."),
+        Entry("timeline", "timeline:timeline", "Show what became of a turn, and where its time went."),
         Entry("dead-letters", "dead_letters:app", "List, retry and drop turns and deliveries that failed."),
         Entry("db", "db:app", "See what takes the space in Redis, and free it."),
         Entry("backup", "backup:backup", "Write everything in the store to a file."),

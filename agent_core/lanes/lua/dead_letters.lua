@@ -1,7 +1,3 @@
 #!lua flags=no-writes
--- Returns the newest dead letters, each as {job, its fields}.
-local letters = {}
-for i, job in ipairs(call('ZRANGE', key.dead(), '+inf', now, 'BYSCORE', 'REV', 'LIMIT', 0, args.limit)) do
-  letters[i] = {job, call('HGETALL', key.job(job))}
-end
-return letters
+-- Returns the newest dead letters, as {job, when it expires, ...}.
+return call('ZRANGE', key.dead(), '+inf', now, 'BYSCORE', 'REV', 'LIMIT', 0, args.limit, 'WITHSCORES')

@@ -1,11 +1,51 @@
 """Failed turns and deliveries."""
 
+from pydantic import Field
+
+from agent_core.conversations.listing import EXCERPT_CHARS
+from agent_core.conversations.turns import scrubbed, text_of
+from agent_core.conversations.verdicts import verdict_on_failure
+from agent_core.lanes.dead_letters import row_of
 from gateway.api.admin.call import Call
+from gateway.api.admin.conversations import TurnVerdict
 from gateway.api.admin.routing import AdminRoutes
-from gateway.api.admin.shapes import Done
+from gateway.api.admin.shapes import Asked, Done, Shape
 
 routes = AdminRoutes()
 UNKNOWN = {404: "No dead letter has that id."}
+
+
+class DeadLetter(Shape):
+    id: str
+    kind: str
+    principal: str
+    lane: str
+    failed_at: str
+    code: str
+    cause: str = Field(description="In full, as the provider or the platform gave it.")
+    text: str = Field(description="The beginning of the message or the reply.")
+    verdict: TurnVerdict
+
+
+class DeadLetterList(Shape):
+    dead_letters: list[DeadLetter] = Field(description="The newest come first.")
+    more: bool
+
+
+class DeadLettersQuery(Asked):
+    limit: int = Field(50, ge=1, le=1000)
+
+
+@routes.get("/dead-letters")
+async def list_dead_letters(call: Call, query: DeadLettersQuery) -> DeadLetterList:
+    """List failed turns and deliveries, each with its cause and the next step."""
+    jobs, redact = await call.services.dead_letters.newest(query.limit + 1), call.services.redact
+    rows = [
+        row_of(job)
+        | {"text": text_of(job, redact, EXCERPT_CHARS), "verdict": scrubbed(verdict_on_failure(job), redact)}
+        for job in jobs[: query.limit]
+    ]
+    return DeadLetterList.model_validate({"dead_letters": rows, "more": len(jobs) > query.limit})
 
 
 @routes.post("/dead-letters/{job_id}/retry", UNKNOWN)

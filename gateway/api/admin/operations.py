@@ -3,6 +3,7 @@
 from gateway.api.admin import (
     approvals,
     audit,
+    conversations,
     dead_letters,
     erasure,
     knowledge,
@@ -17,6 +18,7 @@ from gateway.api.admin import (
 PARTS = [
     approvals.routes,
     audit.routes,
+    conversations.routes,
     dead_letters.routes,
     erasure.routes,
     knowledge.routes,
