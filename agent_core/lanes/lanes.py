@@ -159,6 +159,11 @@ class Lanes:
             raise NotFound("That turn has expired.")
         return Receipt(job.id, lane, job.status, job.result, repeat=True, joined=True, position=position)
 
+    async def queued(self, lane: str) -> list[str]:
+        """The ids of the jobs that have not ended, in order."""
+        queue = self._shards.of_lane(lane).key(Key.QUEUE, lane)
+        return list(map(str, await self._shards.store.call(lambda client: client.lrange(queue, 0, -1))))
+
     async def latest(self, lane: str) -> str | None:
         """The id of the last job in the queue, or else of the last to have ended."""
         job_id: str | None = await self._shards.run(LATEST, self._shards.of_lane(lane), lane=lane)

@@ -60,7 +60,12 @@ def pair(
                 use += f"\nIt will see only {name}'s data. A new principal is a member, with few skills."
         elif purpose == "console":
             grant = Grant.of(name, role, scope or SCOPES)
-            code = invocation.with_services(lambda services: services.pairing.open_for_console(grant))
+            code = on_record(
+                invocation,
+                "make_pairing_code",
+                grant.noted() | {"for": purpose},
+                lambda services: services.pairing.open_for_console(grant),
+            )
             use = "Paste it at /console. It opens everything in this gateway, so give it to nobody else."
         else:
             grant = Grant.of(name, role, scope or ())

@@ -3,6 +3,7 @@
 from gateway.api.admin import (
     approvals,
     audit,
+    chat,
     conversations,
     dead_letters,
     erasure,
@@ -13,12 +14,14 @@ from gateway.api.admin import (
     principals,
     skills,
     tokens,
+    waiting,
 )
 
 PARTS = [
     approvals.routes,
     audit.routes,
     conversations.routes,
+    chat.routes,
     dead_letters.routes,
     erasure.routes,
     knowledge.routes,
@@ -28,5 +31,6 @@ PARTS = [
     principals.routes,
     skills.routes,
     tokens.routes,
+    waiting.routes,
 ]
 OPERATIONS = [operation for part in PARTS for operation in part.operations]

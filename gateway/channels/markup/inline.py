@@ -11,7 +11,7 @@ from gateway.channels.markup.runs import Mark, Run, is_blank, printable, text_of
 
 BOLD = Mark("bold")
 _STYLES = {"strong": BOLD, "em": Mark("italic"), "s": Mark("strike")}
-_LINKABLE = regex.compile(r"https?://\w|mailto:\w", regex.IGNORECASE | regex.ASCII)
+LINKABLE = regex.compile(r"https?://\w|mailto:\w", regex.IGNORECASE | regex.ASCII)
 _UNSAFE_IN_URL = regex.compile(r"""[\s<>"`|\\]""")
 
 
@@ -19,7 +19,7 @@ def inline_runs(tokens: list[Token], longest_url: int, *, bold: bool = False) ->
     runs: list[Run] = []
     styles = Counter([BOLD] if bold else [])
     links: list[tuple[Token, int]] = []
-    for token in _with_images_as_links(tokens):
+    for token in with_images_as_links(tokens):
         if token.tag in _STYLES:
             styles += Counter({_STYLES[token.tag]: token.nesting})
         elif token.markup == "autolink":
@@ -36,11 +36,11 @@ def inline_runs(tokens: list[Token], longest_url: int, *, bold: bool = False) ->
     return runs
 
 
-def _with_images_as_links(tokens: list[Token]) -> Iterator[Token]:
+def with_images_as_links(tokens: list[Token]) -> Iterator[Token]:
     for token in tokens:
         if token.type == "image":
             yield Token("link_open", "a", 1, attrs={**token.attrs, "href": token.attrs["src"]})
-            yield from _with_images_as_links(token.children or [])
+            yield from with_images_as_links(token.children or [])
             yield Token("link_close", "a", -1)
         else:
             yield token
@@ -52,7 +52,7 @@ def _link(label: list[Run], opening: Token, longest_url: int) -> list[Run]:
     url = _UNSAFE_IN_URL.sub(lambda match: quote(match[0]), written)
     if is_blank(text_of(label)):
         runs = [Run(url)]
-    elif _LINKABLE.match(url) and len(url.encode()) + 4 * url.count("&") <= longest_url:
+    elif LINKABLE.match(url) and len(url.encode()) + 4 * url.count("&") <= longest_url:
         runs = [Run(run.text, (Mark("link", url), *run.marks)) for run in label]
     else:
         runs = label if written in ("", text_of(label)) else [*label, Run(f" ({url})")]

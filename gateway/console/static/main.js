@@ -1,6 +1,7 @@
 // Shows the console to someone with a session, and the sign-in page to anyone else.
 import { navigation } from "./frame/navigation.js";
 import { showPages } from "./frame/pages.js";
+import { keepCounting } from "./frame/counts.js";
 import { SESSION, signIn, signInPage } from "./frame/sign-in.js";
 import { gateway, proof } from "./lib/api.js";
 import { h } from "./lib/dom.js";
@@ -35,6 +36,7 @@ function showConsole(session) {
   const signal = replaceScreen(skip, h("div", { class: "frame" }, elements, main));
   addEventListener("session-ended", () => showSignIn(ENDED, "warn"), { signal });
   showPages(main, session, markCurrent, signal);
+  keepCounting(signal);
 }
 
 async function enter(ifRefused = ENDED) {
