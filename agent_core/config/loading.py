@@ -86,7 +86,7 @@ def _refuse_single_underscores(name: str, model: type[Section]) -> None:
             )
 
 
-def _read_text(file: Path) -> str:
+def read_file(file: Path) -> str:
     try:
         with file.open(encoding="utf-8-sig") as stream:
             text = stream.read(MAX_FILE_BYTES + 1)
@@ -100,7 +100,7 @@ def _read_text(file: Path) -> str:
 
 
 def _read_toml(file: Path) -> Json:
-    text = _read_text(file)
+    text = read_file(file)
     try:
         return tomllib.loads(text)
     except ValueError as error:
@@ -118,7 +118,7 @@ def _export_dotenv(file: Path) -> list[str]:
         return []
     variables = {}
     # The parser, not load_dotenv, which would skip a bad line and expand `$` inside secrets.
-    for line in parse_stream(io.StringIO(_read_text(file))):
+    for line in parse_stream(io.StringIO(read_file(file))):
         if line.error or (line.key and line.value is None) or "\0" in line.original.string:
             raise ConfigError(Fault(str(file), f"Line {line.original.line} is not NAME=value."))
         if line.key and line.value:

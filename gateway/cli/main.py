@@ -17,10 +17,12 @@ class Commands(LazyGroup):
 # An entry's second field is a module of gateway.cli and, in it, a function or a typer.Typer.
 SECTIONS = {
     "Start": [
+        Entry("onboard", "onboard:onboard", "Set up a model, and get a first answer."),
         Entry("serve", "serve:serve", "Run one replica."),
         Entry("dispatch", "dispatch:dispatch", "Give an agent a task, and stream the answer."),
     ],
     "Set up": [
+        Entry("doctor", "doctor:doctor", "Check the setup, and say how to mend each fault."),
         Entry("config", "config:app", "Work with the settings."),
         Entry("models", "models:app", "List and test the configured models."),
         Entry("channels", "channels:app", "Set up the chat channels, and look at them."),

@@ -127,7 +127,7 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
         message = "Hello" if edge.runtime.model else "/help"
         paragraphs.append(FIRST_STEPS.format(code=code, url=url, secret=secret, message=message))
     elif takes_callers:
-        paragraphs.append(f"To pair a device, run `{_own_command()} pair`.")
+        paragraphs.append(f"To pair a device, run `{own_command()} pair`.")
     if edge.runtime.model is None:
         paragraphs.append(HOW_TO_SET_UP)
     invocation.show({"url": url, "pairing_code": code, **public}, "\n" + "\n\n".join(paragraphs) + "\n")
@@ -148,7 +148,7 @@ def _about_the_tunnel(edge: "Edge") -> str:
     return "\n".join(lines)
 
 
-def _own_command() -> str:
+def own_command() -> str:
     """After scripts/serve, `laneway` is in a virtual environment that is not on PATH."""
     beside_python = Path(sys.executable).with_name("laneway")
     return (

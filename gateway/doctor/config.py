@@ -18,7 +18,7 @@ from gateway.live.fitting import price_faults, skill_faults
 from gateway.settings import Settings
 
 
-def find_faults(settings: Settings, home: Path) -> list[Fault]:
+def find_faults(settings: Settings, home: Path, *, tries_sandbox: bool = True) -> list[Fault]:
     """Blocks. It loads the plugins and tries the sandbox, and touches neither Redis nor a model."""
     faults: list[Fault] = []
     steps: list[Callable[[], object]] = [
@@ -40,7 +40,8 @@ def find_faults(settings: Settings, home: Path) -> list[Fault]:
             step()
         except ConfigError as error:
             faults += error.faults
-    faults += [*workspace.check(settings, home), *web.check(settings, home), *remotes.check(settings)]
+    faults += workspace.check(settings, home) if tries_sandbox else []
+    faults += [*web.check(settings, home), *remotes.check(settings)]
     stopping = {fault.key for fault in faults}
     faults += [fault for fault in skill_faults(settings, home) if fault.key not in stopping]
     redact = Redactor(settings.secrets())

@@ -54,6 +54,7 @@ class TelegramServer(PlatformServer):
             super().reset()
             self.webhook, self.commands, self.allowed_updates, self.pending = None, [], [], []
             self.conflicts = self._confirmed = 0
+            self.last_error = {}
 
     @property
     def open_polls(self):
@@ -163,6 +164,7 @@ class TelegramServer(PlatformServer):
         info = {"url": "", "has_custom_certificate": False, "pending_update_count": len(self.pending)}
         if self.webhook:
             info |= {"url": self.webhook["url"], "max_connections": self.webhook.get("max_connections", 40)}
+            info |= self.last_error
         return info | ({"allowed_updates": self.allowed_updates} if self.allowed_updates else {})
 
     def _get_updates(self, call):
