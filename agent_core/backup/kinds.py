@@ -7,7 +7,16 @@ from agent_core.store.keys import Key, Slot
 KEY_NAME = re.compile(r"lw:\{([^{}]+)\}:([^:]+):(.*)", re.DOTALL)
 
 # These describe running processes, which a restored store does not have.
-OF_PROCESSES = {Key.MARK, Key.NODES, Key.CLAIMED, Key.LEASE, Key.REFRESHING, Key.COOLING}
+OF_PROCESSES = {
+    Key.MARK,
+    Key.NODES,
+    Key.CLAIMED,
+    Key.LEASE,
+    Key.REFRESHING,
+    Key.COOLING,
+    Key.ACTIVITY,
+    Key.COUNTED,
+}
 # A restore builds these from the queues. The times of postponed lanes travel with those lanes.
 INDEXES = {Key.DUE, Key.READY, Key.ROTA, Key.WAITING, Key.LOAD}
 WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, Key.SEEN}
@@ -15,8 +24,8 @@ WITH_LANES = {Key.LANE, Key.QUEUE, Key.FRAMES, Key.JOB, Key.JOURNAL, Key.DEAD, K
 WITH_NOTES = (Key.TOTALS, Key.SOURCES, Key.LAPSING, Key.NOTES, Key.POSTINGS, Key.PARTS, Key.REVISIONS)
 # The first replica on a restored store makes these again, and the index of messages too.
 EMBEDDINGS = {Key.SPACE, Key.UNEMBEDDED, Key.VECTORS, Key.EMBEDDED}
-# Made again when they are first needed.
-DERIVED = {Key.LISTED, Key.LINKED}
+# Made again when they are first needed, or when a replica starts.
+DERIVED = {Key.HOLDERS, Key.LISTED, Key.LINKED}
 # What a start, a command or a stranger's knock leaves in a store that nobody has used.
 TRACES = {
     *OF_PROCESSES,

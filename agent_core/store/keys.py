@@ -77,6 +77,7 @@ class Key(StrEnum):
     LISTED = auto()  # set once the conversations of earlier releases have been listed
     INSTRUCTIONS = auto()  # hash: instruction skill -> JSON: its description and source
     WORKFLOWS = auto()  # hash: workflow -> JSON: its definition, and the file that it was read from
+    HOLDERS = auto()  # by kind of background work; sorted set: principal that has some -> when it last did
     PACKAGE = auto()  # by instruction skill; hash: path -> content
     PERSONA = auto()  # hash: document -> JSON; a principal's memory slot has one too, for its own
 
@@ -84,6 +85,10 @@ class Key(StrEnum):
     SPENT = auto()  # by account (see models/accounts.py); hash: model -> JSON: its tokens and cost
     HOLDS = auto()  # by account; sorted set: a call's reservation -> when that call must have ended
     COOLING = auto()  # hash: the digest of a model and key -> JSON: until when it is passed over, and why
+
+    # In the activity slot.
+    ACTIVITY = auto()  # by its length and start; hash: the turns, failures, latencies and cost of that time
+    COUNTED = auto()  # by process; the number of its last batch of counts
 
     # In a principal's memory slot.
     RECEIPT = auto()  # by call id; what a local skill did, should the call run again
@@ -155,6 +160,7 @@ class Slot:
 IDENTITY = Slot("identity")
 SKILLS = Slot("skills")
 MODELS = Slot("models")
+ACTIVITY = Slot("activity")
 
 
 def shard_slot(shard: int, shards: int) -> Slot:

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 
+from agent_core.automation.holders import Holders
 from agent_core.memory.entries import Book, Corpus
 from agent_core.services import Services
 from agent_core.skills.audit import Audit
@@ -47,5 +48,6 @@ async def _remove(services: Services, audit: Audit, found: Holdings) -> None:
         await turns.remove(services)
     await found.work.drop_traces(services.shards)
     await unlink(services.store, found.keys)
+    await Holders(services.store).forget(found.person.names)
     for folder in found.folders:
         await asyncio.to_thread(remove_folder, folder)

@@ -57,6 +57,7 @@ KINDS: dict[str, dict[Found, tuple[Key, ...]]] = {
         Found.NEVER: (Key.MISSES, Key.LOCKOUT),
     },
     "usage": {Found.BY_NAME: (Key.SPENT, Key.HOLDS), Found.NEVER: (Key.COOLING,)},
+    "overview": {Found.NEVER: (Key.ACTIVITY, Key.COUNTED), Found.AMONG_ROWS: (Key.HOLDERS,)},
     "secrets": {Found.NEVER: (Key.SECRETS, Key.LOGINS, Key.REFRESHING)},
     "settings": {Found.NEVER: (Key.SETTINGS, Key.SETTING_CHANGES)},
     "skills": {Found.NEVER: (Key.BREAKER, Key.WORKSPACE, Key.INSTRUCTIONS, Key.PACKAGE)},

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, model_validator
 
+from agent_core.automation.workflows import definition
 from agent_core.automation.workflows.service import Trigger
 from agent_core.lanes.jobs import Status
 from agent_core.text import Json, shorten
@@ -16,6 +17,10 @@ class Workflow(BaseModel):
     description: str
     version: str
     input: Json = Field(description="The JSON Schema of a run's input.")
+
+
+def shown(workflow: definition.Workflow) -> Json:
+    return {name: getattr(workflow, name) for name in Workflow.model_fields}
 
 
 class WorkflowList(BaseModel):

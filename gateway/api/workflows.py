@@ -5,14 +5,12 @@ from contextlib import suppress
 from starlette.requests import Request
 from starlette.responses import Response
 
-from agent_core.automation.workflows.definition import Workflow
 from agent_core.automation.workflows.service import Trigger
 from agent_core.errors import TryLater
 from agent_core.identity.principals import Principal, Scope
 from agent_core.lanes.jobs import Status
 from agent_core.lanes.worker import Submission
 from agent_core.telemetry.traces import continuing
-from agent_core.text import Json
 from gateway.api import workflow_models as models
 from gateway.api.approvals import Approval
 from gateway.api.edge import Edge
@@ -30,12 +28,12 @@ MAX_BODY_BYTES = 2 * 1024 * 1024
 
 async def list_workflows(edge: Edge, request: Request) -> Response:
     usable = await edge.workflows.usable_by(await _caller(edge, request))
-    return json_response({"workflows": list(map(_shown, usable))})
+    return json_response({"workflows": list(map(models.shown, usable))})
 
 
 async def get_workflow(edge: Edge, request: Request) -> Response:
     caller = await _caller(edge, request)
-    return json_response(_shown(await edge.workflows.find(caller, request.path_params["name"])))
+    return json_response(models.shown(await edge.workflows.find(caller, request.path_params["name"])))
 
 
 async def start_run(edge: Edge, request: Request) -> Response:
@@ -91,10 +89,6 @@ async def cancel_run(edge: Edge, request: Request) -> Response:
 
 async def _caller(edge: Edge, request: Request) -> Principal:
     return (await edge.gate.authorize(token_digest(bearer_token(request)), Scope.CHAT)).principal
-
-
-def _shown(workflow: Workflow) -> Json:
-    return {name: getattr(workflow, name) for name in models.Workflow.model_fields}
 
 
 AWAY = {503: Answer("Redis is away.")}

@@ -1,5 +1,6 @@
 """The one service behind /goal, `laneway goal` and /v1/goals. A goal is a job in a lane of its own."""
 
+import asyncio
 import re
 import secrets
 from dataclasses import asdict, replace
@@ -9,6 +10,7 @@ import orjson
 from agent_core.automation.goals.record import Goal, GoalDetail, id_of
 from agent_core.automation.goals.settings import GoalSettings
 from agent_core.automation.goals.terms import MAX_TEXT_CHARS, Limits, NewGoal
+from agent_core.automation.holders import Holders, Newest
 from agent_core.automation.mandate import Mandate, Origin
 from agent_core.errors import Conflict, Forbidden, InvalidInput, KeyReused, LanewayError, NotFound, TooLarge
 from agent_core.lanes.jobs import DEFAULT_POOL, Dedupe, Job, NewJob, pair_up
@@ -21,7 +23,7 @@ from agent_core.models.accounts import of_turn
 from agent_core.models.ledger import Ledger
 from agent_core.models.spent import Spent
 from agent_core.safety.redaction import Redactor
-from agent_core.store.keys import address
+from agent_core.store.keys import Key, address
 from agent_core.store.scripts import Script
 from agent_core.text import Json, to_json, well_formed
 
@@ -54,6 +56,7 @@ class Goals:
         pool: str = DEFAULT_POOL,
     ) -> None:
         self._shards = shards
+        self._holders = Holders(shards.store)
         self._lanes = lanes
         self._ledger = ledger
         self._redact = redact
@@ -91,6 +94,8 @@ class Goals:
         key = key or secrets.token_hex(12)
         lane = beside(_root(principal), seen_name(principal, key))
         dedupe = Dedupe(key, goal.model_dump_json(), REPEAT_SECS)
+        if not refusal:
+            await self._holders.note(Key.GOALS, principal)
         verdict, number = await self._shards.run(
             START,
             self._shards.of_lane(lane),
@@ -118,6 +123,14 @@ class Goals:
     async def all(self, principal: str) -> list[Goal]:
         """Newest first. For the trace of an active one, `find` it."""
         return await self._read(principal, None)
+
+    async def newest(self, limit: int, principal: str | None) -> Newest[tuple[Goal, Spent]]:
+        """Everyone's, unless a `principal` is named."""
+        found = await self._holders.newest(
+            Key.GOALS, self.all, lambda goal: goal.job.accepted_at_ms, limit, principal
+        )
+        spent = await asyncio.gather(*map(self.spent, found.rows))
+        return Newest(list(zip(found.rows, spent, strict=True)), found.more)
 
     async def find(self, principal: str, goal_id: str) -> Goal:
         if (match := ID.fullmatch(goal_id)) and (found := await self._read(principal, int(match[1]))):

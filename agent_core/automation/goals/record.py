@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from agent_core.automation.goals.progress import STATE, GoalStatus, Phase, State, trace_in
 from agent_core.automation.goals.terms import Limits
+from agent_core.automation.mandate import Mandate
 from agent_core.lanes.jobs import Job, Status
 from agent_core.text import Json, iso_time
 
@@ -52,6 +53,10 @@ class Goal:
     @property
     def id(self) -> str:
         return id_of(self.number)
+
+    @property
+    def principal(self) -> str:
+        return Mandate.in_job(self.job).acts_as
 
     @property
     def is_active(self) -> bool:

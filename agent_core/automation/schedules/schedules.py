@@ -52,6 +52,7 @@ class Schedules:
         redact: Callable[[str], str],
     ) -> None:
         self.all = timers.all
+        self.newest = timers.newest
         self.principals = timers.principals
         self.orders = orders
         self._timers = timers

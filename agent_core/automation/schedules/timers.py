@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import orjson
 
+from agent_core.automation.holders import Holders, Newest
 from agent_core.automation.mandate import Origin
 from agent_core.automation.schedules.schedule import Plan, RunStatus, Schedule, timer_lane
 from agent_core.automation.schedules.settings import ScheduleSettings
@@ -50,6 +51,7 @@ def kind_for(action: str) -> str:
 class Timers:
     def __init__(self, shards: Shards, settings: ScheduleSettings | None = None) -> None:
         self._shards = shards
+        self._holders = Holders(shards.store)
         self._settings = settings or ScheduleSettings()
 
     async def find(self, principal: str, schedule_id: str) -> tuple[Schedule | None, int]:
@@ -68,6 +70,12 @@ class Timers:
             first += PAGE
         return sorted(found.values(), key=lambda each: each.plan.created_ms)
 
+    async def newest(self, limit: int, principal: str | None) -> Newest[Schedule]:
+        """Everyone's, unless a `principal` is named."""
+        return await self._holders.newest(
+            Key.SCHEDULES, self.all, lambda each: each.plan.created_ms, limit, principal
+        )
+
     async def principals(self) -> list[str]:
         """All who have schedules. It scans the store, and so is for the operator's commands."""
         keys = scan(self._shards.store, Slot("*").key(Key.SCHEDULES, "*"))
@@ -81,6 +89,7 @@ class Timers:
         new = spec_of(timer, self._shards)
         # Or all its runs would join the trace of the request that made it.
         new.pop("trace", None)
+        await self._holders.note(Key.SCHEDULES, plan.principal)
         reading = await self._write(ADD, plan, new=new, most=self._settings.max_per_principal)
         return _parsed(reading, plan.created_ms) if reading else None
 

@@ -72,6 +72,14 @@ class Timing:
             return f"every {written_span(self.every_secs)}"
         return self.cron or self.local(self.at_ms)
 
+    def in_words(self) -> str:
+        from cronsim import CronSim
+
+        at = on_the_wall(self.at_ms, zone_named(self.zone))
+        if self.cron:
+            return CronSim(self.cron, at).explain()
+        return str(self).capitalize() if self.every_secs else f"Once, on {at.day} {at:%B %Y at %H:%M}"
+
     def _when_active(self, ms: int) -> int:
         if not self.active_hours:
             return ms

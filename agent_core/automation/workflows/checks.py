@@ -7,6 +7,7 @@ from agent_core.automation.workflows import definition as words
 from agent_core.automation.workflows.definition import END, FAIL, KINDS, RESERVED, Step, Workflow
 from agent_core.automation.workflows.document import Path
 from agent_core.automation.workflows.faults import Fault, no_such
+from agent_core.automation.workflows.outline import branches_of, ways_out_of
 from agent_core.automation.workflows.schema_checks import faults_of_schema
 from agent_core.automation.workflows.template_checks import faults_of_templates
 from agent_core.spawning.skill import NAME as SPAWN
@@ -91,26 +92,17 @@ def _of_routes(step: Step, names: list[str]) -> Iterator[Fault]:
     for name in step.branches:
         if name in RESERVED:
             yield ("branches",), f"{name} has a meaning of its own. Choose another name."
-    possible = [*_branches_of(step), *words.FAILURES, words.DEFAULT]
+    possible = [*branches_of(step), *words.FAILURES, words.DEFAULT]
     for branch in step.routes:
         if branch not in possible:
             yield ("routes", branch), no_such("branch of this step", branch, possible)
 
 
-def _branches_of(step: Step) -> list[str]:
-    """Those on which it can end without failing."""
-    own = [words.OK]
-    if step.branches or step.branch:
-        own = [*step.named_branches, *([words.OTHER] if step.takes_other else [])]
-    return [*own, *([words.SKIPPED] if step.on_open_breaker == "skip" else [])]
-
-
 def _of_paths(workflow: Workflow) -> Iterator[Fault]:
-    def following(step: Step) -> set[str]:
-        ends = {workflow.after(step, branch) for branch in (*_branches_of(step), *step.routes)}
-        return ends | {step.fallback} if step.fallback else ends
-
-    ways = {step.name: following(step) for step in workflow.steps}
+    ways = {
+        step.name: {*ways_out_of(workflow, step).values(), *filter(None, [step.fallback])}
+        for step in workflow.steps
+    }
 
     def reached_from(name: str) -> set[str]:
         reached, edge = {name}, {name}

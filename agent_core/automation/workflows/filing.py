@@ -8,6 +8,7 @@ import orjson
 from agent_core.automation.workflows.course import Course, Visit
 from agent_core.automation.workflows.definition import SKIPPED
 from agent_core.automation.workflows.model_steps import account_of
+from agent_core.automation.workflows.outline import outline_of
 from agent_core.automation.workflows.runs import Runs
 from agent_core.errors import LanewayError
 from agent_core.identity.principals import Principal, Role
@@ -39,7 +40,7 @@ class Filing:
         return await asyncio.to_thread(self._scrub, value, limit)
 
     async def begin(self, course: Course) -> None:
-        fields = {"input": await self.scrubbed(course.input)}
+        fields = {"input": await self.scrubbed(course.input), "outline": outline_of(course.workflow)}
         await outlast_outage(lambda: self._runs.file(course.lease.job, fields))
 
     async def step(self, course: Course, visit: Visit) -> None:

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import orjson
 
+from agent_core.automation.holders import Holders, Newest
 from agent_core.automation.workflows.settings import WorkflowSettings
 from agent_core.errors import Conflict, NotFound
 from agent_core.lanes.jobs import Job, Status
@@ -36,6 +38,7 @@ class NoSuchRun(NotFound):
 class Runs:
     def __init__(self, store: Store, lanes: Lanes, settings: WorkflowSettings) -> None:
         self._store = store
+        self._holders = Holders(store)
         self._lanes = lanes
         self._settings = settings
 
@@ -45,6 +48,8 @@ class Runs:
         head |= {"v": 1, "acts_as": job.payload["rights"]["name"], "started_ms": job.accepted_at_ms}
         fields = {**fields, **({"end": _end_of(job)} if job.result else {})}
         keep_secs = self._settings.retention_days * DAY_SECS
+        if not ranks:
+            await self._holders.note(Key.WORKFLOW_RUNS, job.owner)
         await self._store.run(
             FILE,
             memory_slot(job.owner),
@@ -77,6 +82,25 @@ class Runs:
     async def latest(self, owner: str, workflow: str | None = None, limit: int | None = 20) -> list[Json]:
         """Newest first, and without their input, output and steps."""
         return await self._listed(owner, "", workflow, limit)
+
+    async def newest(self, limit: int, owner: str | None, workflow: str | None) -> Newest[Json]:
+        """Everyone's, unless an `owner` is named. Each says whose it is."""
+
+        async def read(principal: str) -> list[Json]:
+            return [
+                run | {"principal": principal} for run in await self.latest(principal, workflow, limit + 1)
+            ]
+
+        def began_ms(run: Json) -> float:
+            return datetime.fromisoformat(run["started_at"]).timestamp() * 1000
+
+        return await self._holders.newest(Key.WORKFLOW_RUNS, read, began_ms, limit, owner)
+
+    async def outline(self, owner: str, run_id: str) -> list[Json] | None:
+        """A run has none until it begins, nor has one of an earlier release."""
+        key = memory_slot(owner).key(Key.WORKFLOW_RUN, run_id)
+        stored = await self._store.call(lambda client: client.hget(key, "outline"))
+        return orjson.loads(stored) if stored else None
 
     async def cancel(self, owner: str, run_id: str) -> Json:
         """A step that is running is stopped a moment later. It is no error to cancel twice."""

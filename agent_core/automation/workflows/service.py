@@ -11,6 +11,7 @@ import orjson
 from agent_core.automation.mandate import Mandate, Origin
 from agent_core.automation.workflows.definition import Workflow
 from agent_core.automation.workflows.inputs import checked_input
+from agent_core.automation.workflows.outline import outline_of
 from agent_core.automation.workflows.runs import KIND, Runs
 from agent_core.automation.workflows.settings import WorkflowSettings
 from agent_core.automation.workflows.shelf import NoSuchWorkflow, Shelf
@@ -24,6 +25,7 @@ from agent_core.lanes.shards import Shards
 from agent_core.skills.policy import Policy
 from agent_core.skills.settings import AutonomySettings, RolesSettings
 from agent_core.store.keys import address
+from agent_core.text import Json
 from agent_core.turn.inbound import MAX_KEY_CHARS
 
 KEY_SECS = DAY_SECS
@@ -67,6 +69,14 @@ class Workflows:
             if self.may_run(acting, workflow := await self.shelf.get(name)):
                 return workflow
         raise NoSuchWorkflow(name, [each.name for each in await self.usable_by(acting)])
+
+    async def outlined_run(self, owner: str, run_id: str) -> Json:
+        """With the graph of the definition that it began with, if that is still known."""
+        run, outline = await self.runs.get(owner, run_id), await self.runs.outline(owner, run_id)
+        with suppress(NoSuchWorkflow):
+            if not outline and (shelved := await self.shelf.get(run["workflow"])).version == run["version"]:
+                outline = outline_of(shelved)
+        return run | {"outline": outline}
 
     async def job(
         self,
