@@ -106,7 +106,7 @@ class Runner:
             if self._leases.get(job.id) is lease:
                 del self._leases[job.id]
         if outcome:
-            self._report(job, outcome, time.monotonic() - began)
+            self._report(job, outcome, time.monotonic() - began, lease.now_ms)
         return outcome.result if outcome else None
 
     async def hand_back(
@@ -218,7 +218,13 @@ class Runner:
             await self.hand_back(lease.job.lane, lease.claim.fence, spans=lease.spans.take())
         return None
 
-    def _report(self, job: Job, outcome: Outcome, secs: float) -> None:
+    def _report(self, job: Job, outcome: Outcome, secs: float, now_ms: int) -> None:
+        self._metrics.tally.job_ended(
+            job.kind,
+            is_dead_letter=outcome.status is Status.FAILED and job.top == job.id,
+            # A person's time to approve says nothing of the gateway's speed.
+            latency_ms=None if job.has_paused else now_ms - job.accepted_at_ms,
+        )
         self._metrics.turns.labels(job.kind, outcome.status).inc()
         self._metrics.turn_seconds.labels(job.kind).observe(secs)
         if outcome.status is Status.FAILED:

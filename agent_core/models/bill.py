@@ -120,6 +120,7 @@ class Bill:
         metrics.cached_tokens.labels(name).inc(used.cached_tokens)
         metrics.cost.labels(name).inc(used.nanos / NANOS_A_USD)
         metrics.unpriced_calls.labels(name).inc(used.unpriced_calls)
+        metrics.tally.spent(used.nanos, used.unpriced_calls)
 
 
 async def _priced(model: Model, usage: Usage | None, at: datetime, answered_by: str | None = None) -> Spent:

@@ -30,6 +30,7 @@ class Node:
     open_calls: int
     uptime_secs: int
     pools: list[str]
+    model: str
     tunnel_url: str | None = None
     settings_version: int | None = None
     settings_fault: str | None = None

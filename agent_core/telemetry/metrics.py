@@ -5,12 +5,15 @@ import asyncio
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.metrics import disable_created_metrics
 
+from agent_core.telemetry.tally import Tally
+
 BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
 
 class Metrics:
     def __init__(self) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.tally = Tally()
         self.registry = registry = CollectorRegistry()
         ProcessCollector(namespace="laneway", registry=registry)
 

@@ -1,4 +1,4 @@
-"""Keeps this replica in the list of `laneway nodes`, and watches that list for pools with no worker."""
+"""Keeps this replica in `laneway nodes` and the charts, and watches pools and the lists of holders."""
 
 import asyncio
 import time
@@ -6,7 +6,9 @@ from contextlib import suppress
 from importlib.metadata import version
 
 from agent_core.errors import StoreUnavailable
+from agent_core.overview.recorder import Recorder
 from agent_core.store.nodes import Node, this_replica
+from agent_core.upkeep.census import keep_holders_true
 from gateway.api.edge import Edge
 from gateway.api.pool_watch import PoolWatch
 
@@ -19,6 +21,7 @@ class RollCall:
         self._role = role
         self._version = version("laneway")
         self._nodes = edge.runtime.services.nodes
+        self._recorder = Recorder(edge.runtime.services.store, edge.runtime.metrics.tally)
 
     async def report(self) -> None:
         edge = self._edge
@@ -32,6 +35,7 @@ class RollCall:
             open_calls=edge.call_caps.open,
             uptime_secs=int(time.monotonic() - edge.vitals.started),
             pools=[] if self._role == "edge" else edge.runtime.worker.pools,
+            model=edge.runtime.model.name if edge.runtime.model else "",
             tunnel_url=edge.address.url if edge.address.by_tunnel else None,
             settings_version=edge.in_force.version or None,
             settings_fault=edge.in_force.fault,
@@ -42,11 +46,14 @@ class RollCall:
     async def keep_reporting(self) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(PoolWatch(self._edge.runtime).keep_watching())
+            group.create_task(self._recorder.keep_flushing())
+            group.create_task(keep_holders_true(self._edge.runtime.services.store))
             while True:
                 await asyncio.sleep(REPORT_SECS)
                 await self.report()
 
     async def leave(self) -> None:
         if self._edge.vitals.redis_up:
+            await self._recorder.aclose()
             with suppress(StoreUnavailable):
                 await self._nodes.leave(this_replica())

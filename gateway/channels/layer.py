@@ -41,6 +41,7 @@ class Channels:
         self.intake = Intake(runtime, self._quota, admission, reach)
         self.address_of = people.address_of = self.lines.address_of
         people.chats_of = reach.chats_of
+        self.configured = configured
         self._runtime = runtime
         self._listeners = Tasks()
         self._listening = False

@@ -1,6 +1,5 @@
 """laneway channels"""
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,6 @@ from agent_core.errors import InvalidInput
 from gateway.cli.common import ConfigOption, JsonOption, command
 
 if TYPE_CHECKING:
-    from agent_core.services import Services
     from gateway.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, help="Set up the chat channels, and look at them.")
@@ -26,20 +24,12 @@ class Mode(StrEnum):
 def status(context: typer.Context, config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show each channel's listener, and its last failed send and bad signature."""
     from gateway.channels.configured import configure_channels
-    from gateway.channels.listeners import listener_state
-    from gateway.channels.troubles import Troubles
+    from gateway.channels.standing import channel_standings
 
     with command(context, config, as_json) as invocation:
         channels = configure_channels(invocation.settings(), find_home())
-
-        async def describe(services: "Services") -> list[dict[str, object]]:
-            return [
-                {"name": name, "kind": each.type.kind, **asdict(await listener_state(services.posts, name))}
-                | await Troubles(services.posts, name).describe()
-                for name, each in channels.items()
-            ]
-
-        invocation.show_rows(invocation.with_services(describe), "No channel is configured.")
+        rows = invocation.with_services(lambda services: channel_standings(services.posts, channels))
+        invocation.show_rows(rows, "No channel is configured.")
 
 
 @app.command()

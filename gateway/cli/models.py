@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from agent_core.services import Services
     from agent_core.turn.staffing import Staffing
 
+T = TypeVar("T")
 app = typer.Typer(no_args_is_help=True, help="List and test the configured models.")
 
 
@@ -26,9 +27,7 @@ def list_models(context: typer.Context, config: ConfigOption = None, as_json: Js
     from agent_core.providers.environment import HOW_TO_SET_UP
 
     with command(context, config, as_json) as invocation:
-        rows = _with_models(
-            invocation, lambda staffing, services: standings(staffing.roster, services.ledger)
-        )
+        rows = with_models(invocation, lambda staffing, services: standings(staffing.roster, services.ledger))
         invocation.show_rows(rows if invocation.as_json else list(map(_for_people, rows)), HOW_TO_SET_UP)
 
 
@@ -52,20 +51,18 @@ def try_models(
         return await try_out(staffing.roster, providers, staffing.budget, services.redact)
 
     with command(context, config, as_json) as invocation:
-        rows = _with_models(invocation, work)
+        rows = with_models(invocation, work)
         invocation.show_rows(rows, "")
     raise typer.Exit(0 if all(row["ok"] for row in rows) else 1)
 
 
-def _with_models(
-    invocation: Invocation, work: Callable[[Staffing, Services], Awaitable[list[Json]]]
-) -> list[Json]:
+def with_models(invocation: Invocation, work: Callable[[Staffing, Services], Awaitable[T]]) -> T:
     import aiohttp
 
     from agent_core.runtime import open_staffing
     from agent_core.telemetry.metrics import Metrics
 
-    async def run(services: Services) -> list[Json]:
+    async def run(services: Services) -> T:
         settings = invocation.settings().with_secrets(await services.vault.values())
         async with (
             aiohttp.ClientSession() as http,

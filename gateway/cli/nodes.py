@@ -17,7 +17,10 @@ def nodes(context: typer.Context, config: ConfigOption = None, as_json: JsonOpti
     with command(context, config, as_json) as invocation:
         rows = invocation.with_services(_rows)
         if not invocation.as_json:
-            rows = [row | {"pools": ",".join(row["pools"]) or "-"} for row in rows]
+            rows = [
+                row | {"pools": ",".join(row["pools"]) or "-", "model": row.get("model") or "-"}
+                for row in rows
+            ]
             columns = dict.fromkeys(column for row in rows for column in row)
             rows = [columns | row for row in rows]
         invocation.show_rows(rows, "No replica is running.")

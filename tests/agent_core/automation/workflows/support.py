@@ -1,6 +1,5 @@
 """Workflows for tests: stored as `laneway workflows add` does, without a process's start-up for each."""
 
-import asyncio
 import secrets
 import textwrap
 
@@ -8,6 +7,7 @@ from agent_core.automation.workflows.checks import Known
 from agent_core.automation.workflows.reading import read_workflow
 from agent_core.automation.workflows.shelf import Shelf
 from agent_core.store.store import Store
+from tests.support.deployment import run_async
 from tests.support.waiting import until
 
 ANYTHING = Known([], lambda skill: True, ["default", "clerk"], ["light"])
@@ -27,7 +27,7 @@ def add(site, text, name=None):
         finally:
             await store.close()
 
-    asyncio.run(put())
+    run_async(put())
     return workflow.name
 
 
