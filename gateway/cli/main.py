@@ -49,6 +49,7 @@ SECTIONS = {
         Entry("pulse", "pulse:app", "Keep a checklist that the agent goes through by itself."),
     ],
     "Operate": [
+        Entry("status", "status:status", "Show how the deployment is doing, and what needs attention."),
         Entry("nodes", "nodes:nodes", "List the running replicas and their pools."),
         Entry("usage", "usage:usage", "Show tokens and cost for today and this month."),
         Entry("audit", "audit:audit", "List who ran which skill, newest first."),
