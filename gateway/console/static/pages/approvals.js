@@ -61,7 +61,7 @@ function readWhole({ request_id: id }) {
 }
 
 function nothingWaits() {
-  const advice = "When a skill needs an owner's leave, its request appears here. The skills page shows which ones ask.";
+  const advice = "When a skill needs an owner's approval, its request appears here. The skills page shows which ones ask.";
   return emptyState("Nothing is waiting", advice, { icon: "approvals", action: linkButton("See the skills", href("skills")) });
 }
 
