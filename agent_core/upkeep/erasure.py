@@ -29,6 +29,7 @@ async def erase(services: Services, audit: Audit, volume: Path, name: str) -> Ho
         await _remove(services, audit, found)
         if not found.work.jobs:
             break
+    await audit.unname(first.person.names)
     await end_erasure(services.store, first.person)
     return first
 
