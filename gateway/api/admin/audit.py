@@ -65,7 +65,7 @@ async def read_audit(call: Call, query: AuditSearch) -> AuditPage:
         MOST_READ,
     )
     return AuditPage(
-        entries=await asyncio.to_thread(list, map(_row, entries)),
+        entries=await asyncio.to_thread(lambda: [*map(_row, entries)]),
         next=f"{last.at}:{last.call_id}" if last else None,
     )
 
