@@ -128,6 +128,8 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
         paragraphs.append(FIRST_STEPS.format(code=code, url=url, secret=secret, message=message))
     elif takes_callers:
         paragraphs.append(f"To pair a device, run `{own_command()} pair`.")
+    if takes_callers:
+        paragraphs.append(f"To chat and look around in a browser, run `{_own_command()} console`.")
     if edge.runtime.model is None:
         paragraphs.append(HOW_TO_SET_UP)
     invocation.show({"url": url, "pairing_code": code, **public}, "\n" + "\n\n".join(paragraphs) + "\n")

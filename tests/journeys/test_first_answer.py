@@ -49,9 +49,11 @@ def do_the_main_job(command, folder, model):
         http_client(headers={"Authorization": f"Bearer {token}"}) as http,
     ):
         assert re.search(r"run `.*laneway.? pair`", screen)
-        http.post(
-            re.search(r"http://\S+", screen)[0] + "/webhook", json={"message": "Restarted"}
-        ).raise_for_status()
+        url = re.search(r"http://\S+", screen)[0]
+        http.post(f"{url}/webhook", json={"message": "Restarted"}).raise_for_status()
+        assert re.search(r"run `.*laneway.? console`", screen)
+        for path in ("console", "console/all.css", "console/icon.svg", "console/pages/chat/turn.js"):
+            http.get(f"{url}/{path}").raise_for_status()
     assert model.history("Restarted") == ["Hello", "echo: Hello", "Again", "echo: Again"]
 
 

@@ -36,7 +36,7 @@ const PATHS = {
   edit: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   send: "M12 19V5M6 11l6-6 6 6",
-  stop: "M7 7h10v10H7z",
+  stop: "M5 5h14v14H5z",
 };
 
 export function icon(name) {
