@@ -129,7 +129,7 @@ async def _announce(invocation: Invocation, takes_callers: bool, edge: "Edge", u
     elif takes_callers:
         paragraphs.append(f"To pair a device, run `{own_command()} pair`.")
     if takes_callers:
-        paragraphs.append(f"To chat and look around in a browser, run `{_own_command()} console`.")
+        paragraphs.append(f"To chat and look around in a browser, run `{own_command()} console`.")
     if edge.runtime.model is None:
         paragraphs.append(HOW_TO_SET_UP)
     invocation.show({"url": url, "pairing_code": code, **public}, "\n" + "\n\n".join(paragraphs) + "\n")
