@@ -119,7 +119,8 @@ async def serve(
             server = _Server(_uvicorn_config(edge, app), edge, settings.lanes.shutdown_grace_secs)
             server.stop_on_signals()
 
-            loops, roll_call = Tasks(), RollCall(edge, role)
+            url = _url_of(listener)
+            loops, roll_call = Tasks(), RollCall(edge, role, url)
             try:
                 for loop in (edge.vitals.keep_fresh, edge.open_calls.watch_for_revocations, mcp.run):
                     loops.keep_running(loop)
@@ -134,7 +135,6 @@ async def serve(
                     loops.keep_running(partial(follow, tunnel, edge))
                 await roll_call.report()
                 loops.keep_running(roll_call.keep_reporting)
-                url = _url_of(listener)
                 log.info("serving", url=url, role=role, redis="embedded" if services.embedded else "external")
                 await announce(edge, url)
                 # What start-up made lives for good, and need not be scanned by each collection.

@@ -33,7 +33,9 @@ def prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
-def keep(program: subprocess.Popen[bytes], lifeline: int, signals: int, reads_input: bool) -> None:
+def keep(
+    program: subprocess.Popen[bytes], lifeline: int, signals: int, reads_input: bool, grace_secs: float
+) -> None:
     while warden.reap(program) and program.returncode is None:
         ready = select.select([lifeline, signals], [], [])[0]
         if lifeline in ready or signal.SIGTERM in os.read(signals, 4096):
@@ -43,11 +45,11 @@ def keep(program: subprocess.Popen[bytes], lifeline: int, signals: int, reads_in
         wait_for(program)
     with suppress(OSError):
         os.killpg(program.pid, signal.SIGTERM)
-    wait_for(program)
+    wait_for(program, grace_secs)
 
 
-def wait_for(program: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + GRACE_SECS
+def wait_for(program: subprocess.Popen[bytes], secs: float = GRACE_SECS) -> None:
+    deadline = time.monotonic() + secs
     while warden.reap(program) and program.returncode is None and time.monotonic() < deadline:
         time.sleep(0.01)
 
@@ -83,7 +85,7 @@ def main(lifeline: int) -> int:
         os.close(0)
         os.close(1)
         try:
-            keep(program, lifeline, signals, job.get("reads_input", True))
+            keep(program, lifeline, signals, job.get("reads_input", True), job.get("grace_secs", GRACE_SECS))
         finally:
             warden.end_all(program)
     return program.returncode if program.returncode >= 0 else 128 - program.returncode

@@ -5,6 +5,7 @@ import socket
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 
 import orjson
 
@@ -32,12 +33,18 @@ class Node:
     pools: list[str]
     model: str
     tunnel_url: str | None = None
+    # Where it listens, if it takes callers.
+    url: str | None = None
     settings_version: int | None = None
     settings_fault: str | None = None
 
 
 def this_replica() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def is_here(replica: str) -> bool:
+    return replica.rpartition(":")[0] == socket.gethostname()
 
 
 def _with_pools(row: Json) -> Json:
@@ -67,7 +74,17 @@ class Nodes:
             _with_pools(orjson.loads(report)) | ({"state": "silent"} if silent_ms > LATE_MS else {})
             for report, silent_ms in await self._run()
         ]
+        for row in rows:
+            row.pop("url", None)
         return sorted(rows, key=lambda row: row["replica"])
+
+    async def urls_here(self) -> list[str]:
+        """Those of this machine, where alone they mean something. The longest-running comes first."""
+        rows = sorted(
+            (orjson.loads(report) for report, _ in await self._run()), key=itemgetter("uptime_secs")
+        )
+        serving = (row for row in reversed(rows) if row["state"] == "serving" and is_here(row["replica"]))
+        return [row["url"] for row in serving if "url" in row]
 
     async def tunnel_url(self) -> str | None:
         """The address of a running replica's tunnel, which no config holds."""

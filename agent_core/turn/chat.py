@@ -11,6 +11,7 @@ from agent_core.lanes.jobs import NewJob, QueueMode
 from agent_core.lanes.lanes import Lanes, LaneState
 from agent_core.lanes.worker import Submission, Worker
 from agent_core.providers.environment import HOW_TO_SET_UP
+from agent_core.text import Json
 from agent_core.turn.answering import NOT_BY_WORDS, answer_request, sounds_like_an_answer
 from agent_core.turn.commands import (
     AT_ONCE,
@@ -86,6 +87,17 @@ class Chat:
         if first := (await self._lanes.peek(conversation)).first_job:
             await self._lanes.stop(conversation, first)
         return first is not None
+
+    async def status(self, conversation: str, principal: Principal) -> Json:
+        """What /status and /help tell a person, for a program."""
+        model = await self._models.in_use(conversation, principal.role) if self._models.are_set_up else None
+        return {
+            "principal": principal.name,
+            "role": principal.role,
+            "model": model,
+            "agents": [{"name": each.name, "description": each.profile.description} for each in self.agents],
+            "first_turn": (await self._lanes.peek(conversation)).first_job,
+        }
 
     async def _answer_at_once(self, job: NewJob, session: str, command: Command) -> NewJob:
         if command is Command.HELP:

@@ -16,9 +16,10 @@ REPORT_SECS = 1
 
 
 class RollCall:
-    def __init__(self, edge: Edge, role: str) -> None:
+    def __init__(self, edge: Edge, role: str, url: str) -> None:
         self._edge = edge
         self._role = role
+        self._url = None if role == "worker" else url
         self._version = version("laneway")
         self._nodes = edge.runtime.services.nodes
         self._recorder = Recorder(edge.runtime.services.store, edge.runtime.metrics.tally)
@@ -37,6 +38,7 @@ class RollCall:
             pools=[] if self._role == "edge" else edge.runtime.worker.pools,
             model=edge.runtime.model.name if edge.runtime.model else "",
             tunnel_url=edge.address.url if edge.address.by_tunnel else None,
+            url=self._url,
             settings_version=edge.in_force.version or None,
             settings_fault=edge.in_force.fault,
         )

@@ -160,6 +160,9 @@ class _Connection:
                 await self._submit(validate(MessageFrame, frame))
             case "connect":
                 await self._send({"type": "connected", "message": "Connection established"})
+            case "status":
+                status = await self._edge.runtime.chat.status(self._conversation, await self._principal())
+                await self._send({"type": "status", **status})
             case "stop":
                 if not await self._edge.runtime.chat.stop(self._conversation):
                     raise NotFound("No turn is running.", code="no_active_turn")
@@ -170,7 +173,7 @@ class _Connection:
                 )
             case _:
                 raise InvalidInput(
-                    "A frame's `type` is message, approval_response, stop or connect.",
+                    "A frame's `type` is message, approval_response, stop, status or connect.",
                     code="unknown_message_type",
                 )
 

@@ -19,6 +19,7 @@ SECTIONS = {
     "Start": [
         Entry("onboard", "onboard:onboard", "Set up a model, and get a first answer."),
         Entry("serve", "serve:serve", "Run one replica."),
+        Entry("chat", "chat.command:chat", "Talk to the agent in this terminal."),
         Entry("dispatch", "dispatch:dispatch", "Give an agent a task, and stream the answer."),
     ],
     "Set up": [
@@ -28,6 +29,7 @@ SECTIONS = {
         Entry("channels", "channels:app", "Set up the chat channels, and look at them."),
         Entry("mcp", "mcp:app", "Connect an MCP client, or connect to MCP servers."),
         Entry("secrets", "secrets:app", "Keep secrets encrypted in the store."),
+        Entry("completion", "completion:completion", "Print the completion script for bash, zsh or fish."),
     ],
     "People and access": [
         Entry("pair", "pair:app", "Make a pairing code, or deal with people in chats."),

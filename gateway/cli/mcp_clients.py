@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from agent_core.config.loading import find_home
 from agent_core.errors import InvalidInput
 from gateway.cli.common import ConfigOption, JsonOption, command
 
@@ -42,9 +41,9 @@ def stdio(
 
     with command(context, config, False) as invocation:
         # A client starts this without a shell, which would have expanded the ~.
-        token = read_token(token_file and _whole_path(token_file))
+        token = read_token(token_file and whole_path(token_file))
         endpoint = local_endpoint(invocation.settings().gateway) if url is None else endpoint_of(url)
-    _warn_if_unencrypted(endpoint)
+    warn_if_unencrypted(endpoint)
     asyncio.run(run_bridge(endpoint, token, timeout))
 
 
@@ -64,6 +63,7 @@ def print_snippet(
     as_json: JsonOption = False,
 ) -> None:
     """Print what to paste into a client's settings."""
+    from agent_core.config.loading import find_home
     from gateway.mcp.bridge.access import endpoint_of, local_endpoint
     from gateway.mcp.snippets import CLIENTS
 
@@ -83,23 +83,21 @@ def print_snippet(
         elif chosen.token and not token_file:
             snippet = chosen.with_header(endpoint)
         else:
-            snippet = chosen.with_bridge(
-                endpoint, _whole_path(token_file or find_home() / DEFAULT_TOKEN_FILE)
-            )
+            snippet = chosen.with_bridge(endpoint, whole_path(token_file or find_home() / DEFAULT_TOKEN_FILE))
         value = snippet.value
         invocation.show(value, value if isinstance(value, str) else json.dumps(value, indent=2))
         typer.echo("\n" + "\n".join(snippet.steps), err=True)
-        _warn_if_unencrypted(endpoint)
+        warn_if_unencrypted(endpoint)
 
 
-def _whole_path(file: Path) -> Path:
+def whole_path(file: Path) -> Path:
     try:
         return file.expanduser().absolute()
     except RuntimeError:
         raise InvalidInput(f"Cannot find the home folder in {file}.") from None
 
 
-def _warn_if_unencrypted(endpoint: "URL") -> None:
+def warn_if_unencrypted(endpoint: "URL") -> None:
     from gateway.mcp.bridge.access import is_local
 
     if endpoint.scheme == "http" and not is_local(endpoint):

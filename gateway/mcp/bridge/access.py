@@ -47,7 +47,7 @@ def is_local(endpoint: URL) -> bool:
     return is_loopback(endpoint.host or "")
 
 
-def read_token(file: Path | None) -> str:
+def read_token(file: Path | None, how_to_make: str = MAKE_A_TOKEN) -> str:
     """Takes the token out of what surrounds it, so that a wrong file's secret is never sent."""
     text = _read_text(file) if file else os.environ.get(TOKEN_VARIABLE, "")
     tokens: set[str] = set(TOKEN.findall(text))
@@ -57,7 +57,7 @@ def read_token(file: Path | None) -> str:
     if tokens:
         raise SetupError(f"{source} holds several tokens. Keep one.")
     other_way = "" if file else " Set it, or pass --token-file."
-    raise SetupError(f"{source} holds no token (lw_...).{other_way} `{MAKE_A_TOKEN}` makes one.")
+    raise SetupError(f"{source} holds no token (lw_...).{other_way} `{how_to_make}` makes one.")
 
 
 def _read_text(file: Path) -> str:

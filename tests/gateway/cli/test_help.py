@@ -1,10 +1,18 @@
-"""Help is quick because of what it leaves unimported."""
+"""What holds for every command: quick help, --json and completion."""
 
 import subprocess
 import sys
 
-from tests.support.deployment import clean_environment
+import pytest
+from typer.testing import CliRunner
 
+from gateway.cli.main import SECTIONS, app
+from tests.support.deployment import LANEWAY, clean_environment
+from tests.support.terminal import TAB, Terminal
+
+ENTRIES = [entry for section in SECTIONS.values() for entry in section]
+# Its standard output is the protocol.
+WITHOUT_JSON = {"mcp stdio"}
 LIST_IMPORTS = """
 import contextlib, io, sys
 from gateway.cli.main import app
@@ -20,6 +28,70 @@ def imported_by_help_of(*commands):
     return set(subprocess.check_output(script, env=clean_environment(), text=True).split())
 
 
+def walk(name, command):
+    yield name, command
+    for inner_name, inner in getattr(command, "commands", {}).items():
+        yield from walk(f"{name} {inner_name}", inner)
+
+
+def every_command():
+    return dict(found for entry in ENTRIES for found in walk(entry.name, entry.load()))
+
+
 def test_the_first_help_imports_no_command_and_no_large_library():
     imported = imported_by_help_of("")
-    assert not imported & {"gateway.cli.serve", "gateway.cli.tokens", "pydantic", "rich", "asyncio", "redis"}
+    assert not imported & {*(entry.module for entry in ENTRIES), "pydantic", "rich", "asyncio", "redis"}
+
+
+def test_no_command_imports_the_gateway_or_a_large_library_for_its_help():
+    imported = imported_by_help_of(*(entry.name for entry in ENTRIES), "token create")
+    large = {
+        "gateway.settings",
+        "agent_core.services",
+        "redis",
+        "rich",
+        "prompt_toolkit",
+        "httpx2",
+        "aiohttp",
+    }
+    assert not imported & {*large, "starlette", "numpy", "structlog"}
+
+
+def test_every_command_has_help_and_takes_json():
+    commands = every_command()
+    assert [name for name, command in commands.items() if not command.help] == []
+    runnable = {
+        name: each for name, each in commands.items() if getattr(each, "invoke_without_command", True)
+    }
+    options = {
+        name: {word for param in each.params for word in param.opts} for name, each in runnable.items()
+    }
+    assert {name for name in runnable if "--json" not in options[name]} == WITHOUT_JSON
+
+
+def test_help_names_the_whole_command_and_cuts_no_summary():
+    assert (
+        CliRunner()
+        .invoke(app, ["token", "create", "--help"], prog_name="laneway")
+        .output.startswith("Usage: laneway token create ")
+    )
+    assert "...\n" not in CliRunner().invoke(app, ["sessions", "--help"]).output.partition("Commands:")[2]
+
+
+def test_a_typo_gets_a_suggestion():
+    ended = CliRunner().invoke(app, ["tokn"])
+    assert (ended.exit_code, "Did you mean 'token'?" in ended.output) == (2, True)
+
+
+@pytest.mark.slow
+def test_bash_completes_commands_and_options(tmp_path):
+    environment = clean_environment(HOME=str(tmp_path), PS1="ready$ ")
+    environment["PATH"] = f"{LANEWAY.parent}:{environment['PATH']}"
+    with Terminal(["bash", "--norc"], environment) as terminal:
+        terminal.expect("ready$")
+        terminal.enter('eval "$(laneway completion bash)"')
+        terminal.expect("ready$", 2)
+        terminal.type(f"laneway tok{TAB}cr{TAB}--sc{TAB}ad{TAB}")
+        terminal.expect("laneway token create --scope admin")
+        terminal.enter("\x15exit")
+        assert terminal.wait() == 0
