@@ -84,7 +84,7 @@ async def check_provider(
             ):
                 fix = f"It comes from {chosen.source}. Check that, its address's variable, and LANEWAY_MODEL."
             fix += " Some of its values are live, and change with `laneway config set`." * is_live
-            status = "warn" if error.failure is Failure.RATE_LIMIT else "fail"
-            return Finding(status, which + in_words(error, patient.redact), fix)
+            detail = which + in_words(error, patient.redact)
+            return Finding("warn" if error.failure is Failure.RATE_LIMIT else "fail", detail, fix)
 
     return await asyncio.gather(*map(attempt, model.routes))

@@ -65,7 +65,8 @@ async def first_answer(settings: Settings, home: Path, services: Services) -> Js
     async with open_runtime(settings, home, services) as runtime:
         runtime.worker.run_own_jobs()
         message = Inbound(QUESTION, f"onboard-{secrets.token_hex(4)}")
-        lane, last = message.lane_for(owner.name), {}
+        lane = message.lane_for(owner.name)
+        last: Json = {}
         async with runtime.feeds.open(lane) as feed:
             receipt = (await runtime.chat.send(owner, message, dedupe_secs=0)).receipt
             try:

@@ -80,7 +80,7 @@ def planned(file: ConfigFile, plan: Plan, home: Path) -> Json:
 
 async def save(file: ConfigFile, plan: Plan, services: Services) -> Saved:
     stored = await services.vault.values()
-    key, token = plan.model.key, plan.telegram and plan.telegram.token
+    key, token = plan.model.key, plan.telegram.token if plan.telegram else None
     has_others = bool(
         provider_names((await StoredSettings(services.store, services.secret_key).read()).values)
     )

@@ -1,5 +1,6 @@
 """`laneway serve --tunnel`, on stand-in programs. A visitor is a request with the tunnel's Host."""
 
+import json
 import os
 import signal
 from contextlib import suppress
@@ -81,6 +82,8 @@ def test_webhooks_and_guards_follow_the_tunnel_to_its_next_address(deploy, tunne
         [by_hand] = until(lambda: replica.log("webhook_needs_new_address"))
         assert by_hand["url"] == f"{new}/hooks/deploys"
         until(lambda: site.cli("nodes")[0]["tunnel_url"] == new)
+        report = json.loads(site.run("doctor", "--json").stdout)["checks"]
+        assert f"Its webhook is registered at {new}/telegram." in [row["detail"] for row in report]
 
         assert replica.stop() == 0
         until(lambda: has_ended(tunnels.runs()[1]))
