@@ -95,6 +95,8 @@ class Rule(Section):
             regex.compile(pattern)
         except regex.error as error:
             raise ValueError(f"It is not a regular expression: {error}") from None
+        except (RecursionError, OverflowError):
+            raise ValueError("It is nested too deeply, or repeats too often") from None
         return pattern
 
     @model_validator(mode="after")

@@ -18,7 +18,7 @@ from agent_core.safety.redaction import Redactor
 from agent_core.skills.admin_log import AdminLog
 from agent_core.skills.audit import Audit
 from agent_core.text import Json, shorten, well_formed
-from gateway.live.fitting import doubts, fit
+from gateway.live.fitting import doubts, fit, try_plugins
 from gateway.live.in_force import InForce
 from gateway.live.keys import is_secret
 from gateway.live.listing import shown
@@ -135,6 +135,7 @@ class Changes:
             if moves and plugged_in_provider(name, settings.providers[name], home):
                 fix = "A plugin's provider is set up in config.toml, or with `laneway config set`."
                 raise ConfigError(Fault(f"providers.{name}.kind", fix))
+        try_plugins(settings, after, home)
         return after
 
     async def _with_first_kept(self, earlier: Settings, after: Json, secrets: Secrets) -> Json:

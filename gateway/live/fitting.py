@@ -9,6 +9,8 @@ from agent_core.config.dotted import is_within, split_key
 from agent_core.config.faults import ConfigError, Fault
 from agent_core.config.references import Secrets
 from agent_core.kits.assembly import find_plugin_skills, refuse_unasked
+from agent_core.live.overlay import provider_names
+from agent_core.live.stored import secrets_named
 from agent_core.models.model import unpriced
 from agent_core.providers.kinds import plugged_in_provider
 from agent_core.text import Json
@@ -31,6 +33,11 @@ def fit(base: Settings, live: Json, secrets: Secrets | None, home: Path) -> Fitt
     """The checks of a start. Raises ConfigError."""
     if faults := [fault for key in live if (fault := _out_of_place(key, base))]:
         raise ConfigError(*faults)
+    if secrets is not None:
+        # What only the file names stays as it was at the start: a channel has registered with it.
+        named = secrets_named(live.values())
+        started_with = (base.stored_secrets or {}).items()
+        secrets = {**secrets, **{name: value for name, value in started_with if name not in named}}
     settings = base.with_live(live, secrets)
     settings.lineup()
     settings.all_agents()
@@ -46,7 +53,10 @@ def fit_what_can(base: Settings, live: Json, secrets: Secrets | None, home: Path
     why = None
     while live:
         try:
-            return replace(fit(base, live, secrets, home), fault=why)
+            fitted = fit(base, live, secrets, home)
+            if secrets is not None:
+                try_plugins(fitted.settings, live, home)
+            return replace(fitted, fault=why)
         except ConfigError as error:
             why = why or error.message
             tables = {_table_of(fault.key) for fault in error.faults}
@@ -58,6 +68,17 @@ def fit_what_can(base: Settings, live: Json, secrets: Secrets | None, home: Path
     with suppress(ConfigError):
         return replace(fit(base, {}, secrets, home), fault=why)
     return Fitted(base, {}, why)
+
+
+def try_plugins(settings: Settings, live: Json, home: Path) -> None:
+    """A plugin's provider may refuse its settings only as it is built."""
+    for name in provider_names(live):
+        if plugged_in := plugged_in_provider(name, settings.providers[name], home):
+            try:
+                plugged_in(settings.providers[name].for_each_key()[0])
+            except Exception as error:  # noqa: BLE001 - the replica must outlive any live value
+                cause = f"Its plugin failed: {type(error).__name__}: {error}"
+                raise ConfigError(Fault(f"providers.{name}", cause)) from None
 
 
 def skill_faults(settings: Settings, home: Path) -> list[Fault]:

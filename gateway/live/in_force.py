@@ -11,7 +11,7 @@ from agent_core.config.plugins import load_plugins
 from agent_core.config.secret_key import KeyReplaced
 from agent_core.live.stored import State, StoredSettings
 from agent_core.services import Services
-from gateway.live.fitting import Fitted, fit, fit_what_can
+from gateway.live.fitting import Fitted, fit, fit_what_can, try_plugins
 from gateway.live.listing import Setting, listed
 from gateway.settings import Settings
 
@@ -53,11 +53,12 @@ class InForce:
             making = (self.base, state.values, await self.services.vault.values(), self.home)
             try:
                 fitted = await asyncio.to_thread(fit, *making)
+                try_plugins(fitted.settings, state.values, self.home)
                 self.adopt(fitted)
             except (ConfigError, KeyReplaced) as error:
                 fault = self.services.redact(error.message)
                 if not self._has_begun:
-                    self.fitted = await asyncio.to_thread(fit_what_can, *making)
+                    self.fitted = fit_what_can(*making)
                 if state.values and (fault, state.id) != (self.fault, self.state.id):
                     log.error("live_settings_do_not_fit", version=state.version, cause=fault, fix=FIX)
                 self.fault = fault

@@ -44,3 +44,9 @@ class Operator:
 
     def clear(self):
         self.change(unset=[*self.get()["stored"]])
+
+
+def asked_of(model, user, message="hi"):
+    """The name of the model that answered."""
+    user.ask(message)
+    return model.requests(message)[-1]["model"]

@@ -2,7 +2,7 @@ import pytest
 
 from tests.standins.openai_server import API_KEY, MODEL
 from tests.support.browser import HOSTILE, expect
-from tests.support.live_settings import wait_for_version
+from tests.support.live_settings import asked_of, wait_for_version
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +23,7 @@ def test_a_setting_changed_in_the_console_is_obeyed_by_another_replica(deploy, c
     expect(row.locator(".badge")).to_have_text("Live")
     expect(row.get_by_role("button")).to_be_focused()
     expect(page.get_by_text("Version 1 on 2 of 2 replicas")).to_be_visible()
-    assert user.post("hi").json()["model"] == "newer"
+    assert asked_of(model, user) == "newer"
 
     box = edit("agent.max_tool_iterations")
     box.fill("0")
@@ -36,7 +36,7 @@ def test_a_setting_changed_in_the_console_is_obeyed_by_another_replica(deploy, c
     page.get_by_role("dialog").get_by_role("button", name="Revert").click()
     expect(page.get_by_text("Reverts 1")).to_be_visible()
     wait_for_version(other, 2)
-    assert user.post("hi").json()["model"] == MODEL
+    assert asked_of(model, user) == MODEL
 
     page.get_by_role("link", name="Models", exact=True).click()
     page.get_by_role("button", name="Add a provider").click()
@@ -48,7 +48,7 @@ def test_a_setting_changed_in_the_console_is_obeyed_by_another_replica(deploy, c
     expect(page.locator('[data-key="providers.spare.model"]')).to_contain_text(HOSTILE)
     assert API_KEY not in page.content()
     wait_for_version(other, 3)
-    assert user.post("hi").json()["model"] == HOSTILE
+    assert asked_of(model, user) == HOSTILE
 
     page.get_by_role("searchbox").fill("routing rules")
     page.get_by_role("button", name="Change routing.rules").click()

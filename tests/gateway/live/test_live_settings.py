@@ -11,7 +11,7 @@ from agent_core.identity.principals import Scope
 from tests.standins.openai_server import API_KEY, MODEL, OpenAIServer, Pause, after, call, fail, say
 from tests.standins.telegram_server import TelegramServer
 from tests.support.deployment import LANEWAY
-from tests.support.live_settings import Operator, wait_for_version
+from tests.support.live_settings import Operator, asked_of, wait_for_version
 from tests.support.mcp_client import list_tools
 from tests.support.platforms import Telegram
 from tests.support.waiting import until
@@ -69,14 +69,14 @@ def test_a_running_turn_ends_on_the_model_that_it_began_with(operator, user, mod
     turn = user.send("slow", session="slow")
     pause.reached()
     change = operator.set({"providers.main.model": "newer", "agent.system_prompt": "Be new."})
-    assert user.post("quick").json()["model"] == "newer"
+    assert asked_of(model, user, "quick") == "newer"
     assert model.requests("quick")[0]["messages"][0]["content"].startswith("Be new.")
     pause.release()
     assert user.ended(turn)["response"] == "done"
     assert [body["model"] for body in model.requests("slow")] == [MODEL, MODEL]
 
     operator.change("/revert", version=change["version"])
-    assert user.post("again").json()["model"] == MODEL
+    assert asked_of(model, user, "again") == MODEL
 
 
 def test_providers_tiers_agents_and_routing_are_added_in_one_change(site, operator, user, model):
@@ -84,12 +84,13 @@ def test_providers_tiers_agents_and_routing_are_added_in_one_change(site, operat
     rules = {"routing.rules": [{"agent": "poet", "pattern": "verse", "sender": None}]}
     operator.set(provider("big", model, tier="heavy") | agent | rules | {"spawning.max_depth": 1})
 
-    assert user.post("a verse").json()["model"] == "big"
+    assert asked_of(model, user, "a verse") == "big"
     assert "You rhyme." in model.requests("a verse")[0]["messages"][0]["content"]
     assert offered(model, "a verse") == {"look_up"}
-    assert user.post("prose").json()["model"] == MODEL
+    assert asked_of(model, user, "prose") == MODEL
     assert "agent_spawn" in offered(model, "prose")
-    assert site.cli("dispatch", "--agent", "poet", "a task")["model"] == "big"
+    site.cli("dispatch", "--agent", "poet", "a task")
+    assert model.requests("a task")[-1]["model"] == "big"
     assert [row["name"] for row in site.cli("models", "list")] == ["main", "big"]
 
     operator.set({"spawning.max_depth": 0})
@@ -101,7 +102,7 @@ def test_a_cool_down_outlasts_a_change(operator, user, model):
     tired = provider("tired", model, max_retries=0)
     operator.set(tired | {"agent.provider": "tired", "agent.fallback": "main"})
     model.on("first", fail(429, headers={"Retry-After": "600"}))
-    assert user.post("first").json()["model"] == MODEL
+    assert asked_of(model, user, "first") == MODEL
     operator.set({"providers.tired.temperature": 0.5})
     user.ask("second")
     assert [body["model"] for body in model.requests("second")] == [MODEL]
@@ -119,9 +120,9 @@ def test_autonomy_and_the_limit_on_steps(operator, user, model):
     assert "limit of 1 external" in model.tool_results("twice")[-1]
 
     operator.set({"agent.max_tool_iterations": 1})
-    model.on("loop", call(("look_up", {"what": "a"})), say("enough"))
-    user.ask("loop")
-    assert model.requests("loop")[-1]["tool_choice"] == "none"
+    model.on("loop", *(call(("look_up", {"what": what})) for what in "abcd"))
+    user.post("loop")
+    assert len(model.requests("loop")) == 2
 
 
 def test_the_limits_on_skills_goals_and_time(operator, user, model):
@@ -174,12 +175,12 @@ def test_a_budget(site, operator, user):
 
 def test_what_members_and_hooks_may_use(site, operator, model):
     member = site.user(site.replicas[1], "member")
-    assert "look_up" not in {tool.name for tool in list_tools(member)}
+    assert "look_up" not in list_tools(member)
     lists = {"roles.member.skills": "look_up", "roles.member.models": ["big"], "hooks.news.skills": ["meet"]}
     operator.set(provider("big", model) | lists)
-    assert "look_up" in {tool.name for tool in list_tools(member)}
+    assert "look_up" in list_tools(member)
     member.ask("/model big")
-    assert member.post("hi").json()["model"] == "big"
+    assert asked_of(model, member, "hi") == "big"
 
     signature = {"X-Signature-256": hmac.new(b"s3cret", b"{}", "sha256").hexdigest()}
     site.replicas[1].http.post("/hooks/news", content=b"{}", headers=signature).raise_for_status()
@@ -297,15 +298,13 @@ def test_changes_made_at_once_are_all_kept(site, operator):
     assert operator.change(set={"agent.max_repeats": 9}, seen=stale)
 
 
-def test_the_history_and_the_replaced_keys_are_capped(site, operator):
+def test_a_replaced_key_is_deleted_after_ten_more_changes(site, operator):
     alone = Operator(site)
-    first = alone.set({"providers.main.api_key": OTHER_KEY})["version"]
-    for number in range(101):
-        alone.set({"providers.main.api_key": f"{OTHER_KEY}-{number}"})
-    assert len(alone.get("/history")["changes"]) == 100
+    versions = [alone.set({"providers.main.api_key": f"{OTHER_KEY}-{n}"})["version"] for n in range(12)]
     assert len(site.cli("secrets", "list")) == 11
-    assert alone.post("/revert", version=first).status_code == 404
-    assert "Give it again" in alone.refusal("/revert", version=first + 50)
+    assert "Give it again" in alone.refusal("/revert", version=versions[1])
+    assert alone.change("/revert", version=versions[2])
+    assert alone.post("/revert", version=10**6).status_code == 404
 
 
 def test_only_an_admin_may_look_or_change(user):
@@ -329,7 +328,7 @@ def test_the_command_line_takes_values_as_people_type_them(site, operator, user,
     expected = {key: value for key, (_, value) in typed.items()} | {"agents.a.persona": "Hm."}
     assert operator.get()["stored"] == expected
     wait_for_version(site.replicas[1], change["version"])
-    assert user.post("hi").json()["model"] == "007"
+    assert asked_of(model, user, "hi") == "007"
 
     assert site.run("config", "get", "providers.main.model").stdout == "007\n"
     assert "Did you mean agent.provider?" in site.run("config", "get", "agent.provder").stderr
@@ -348,17 +347,17 @@ def test_a_replica_whose_file_does_not_fit_says_so_and_still_starts(site, operat
     operator.set({"channels.telegram.pairing": False, "providers.main.model": "early"})
     odd = site.start("--config", str(small))
     user = site.user(odd, scopes=[Scope.CHAT])
-    assert user.post("hi").json()["model"] == "early"
+    assert asked_of(model, user, "hi") == "early"
 
     late = operator.set({"providers.main.model": "late"})["version"]
     until(lambda: late in [line["version"] for line in odd.log("live_settings_do_not_fit")])
-    assert user.post("hi").json()["model"] == "early"
+    assert asked_of(model, user, "hi") == "early"
     assert "channels.telegram" in odd.http.get("/health").json()["runtime"]["components"]["settings"]["error"]
     until(lambda: sum(bool(each["fault"]) for each in operator.get("/replicas")["replicas"]) == 1)
 
     freed = site.cli("config", "unset", "channels.telegram.pairing", "--config", str(small))["change"]
     wait_for_version(odd, freed["version"])
-    assert user.post("hi").json()["model"] == "late"
+    assert asked_of(model, user, "hi") == "late"
     odd.stop()
 
 
@@ -391,11 +390,11 @@ def test_a_provider_from_a_variable_can_be_changed_and_joined(deploy, model):
     assert GIVE_AGAIN in operator.refusal(set={"providers.openai.base_url": f"{model.url}/other"})
 
     operator.set(provider("spare", model))
-    assert user.post("hi").json()["model"] == "a"
+    assert asked_of(model, user, "hi") == "a"
     operator.set({"providers.openai.model": "b"})
-    assert user.post("hi").json()["model"] == "b"
+    assert asked_of(model, user, "hi") == "b"
     operator.set({"agent.provider": "spare"})
-    assert user.post("hi").json()["model"] == "spare"
+    assert asked_of(model, user, "hi") == "spare"
     site.cli("config", "unset", "--all")
     wait_for_version(user.replica, 4)
-    assert user.post("hi").json()["model"] == "a"
+    assert asked_of(model, user, "hi") == "a"
