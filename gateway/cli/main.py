@@ -20,6 +20,7 @@ SECTIONS = {
         Entry("onboard", "onboard:onboard", "Set up a model, and get a first answer."),
         Entry("serve", "serve:serve", "Run one replica."),
         Entry("chat", "chat.command:chat", "Talk to the agent in this terminal."),
+        Entry("console", "console:console", "Print a link that signs you in to the web console."),
         Entry("dispatch", "dispatch:dispatch", "Give an agent a task, and stream the answer."),
     ],
     "Set up": [
