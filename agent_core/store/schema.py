@@ -16,6 +16,7 @@ from agent_core.text import Json, to_json
 
 FORMAT = 1
 SHARDS_IN_A_NEW_STORE = 16
+CONNECTION_TRIES = 3
 # A field that the schema has from a restore's first write to its last.
 RESTORING = "restoring"
 log = structlog.get_logger()
@@ -36,6 +37,7 @@ async def open_schema(store: Store, secret_key: SecretKey, home: Path, *, to_res
 
     A restore replaces the schema, so it may open a store that has another key or is half restored.
     """
+    await _connect(store)
     await _check_server(store)
     ours: Json = {
         "format": FORMAT,
@@ -69,8 +71,18 @@ def _finish_rotation(home: Path, fingerprint: str) -> SecretKey:
     return new
 
 
+async def _connect(store: Store) -> None:
+    """A busy machine can take longer over the first connection than one call may."""
+    for _ in range(CONNECTION_TRIES - 1):
+        try:
+            return await store.ping()
+        except StoreUnavailable as error:
+            if not isinstance(error.__cause__, TimeoutError):
+                raise
+    return await store.ping()
+
+
 async def _check_server(store: Store) -> None:
-    await store.ping()
     # Some managed servers withhold INFO.
     with suppress(StoreUnavailable):
         info = await store.call(lambda client: client.info())

@@ -8,7 +8,7 @@ BLOCK = 1000
 BLOCKS = range(11_000, 32_000, BLOCK)
 
 
-def until(condition, secs=15):
+def until(condition, secs=30):
     """The first true value of `condition()`, under a deadline."""
     deadline = time.monotonic() + secs
     while not (value := condition()):

@@ -44,6 +44,13 @@ def test_an_unreachable_redis_is_named_without_its_password(deploy):
 
 
 @pytest.mark.slow
+def test_a_start_outlasts_a_slow_first_answer(deploy, redis):
+    site = deploy()
+    redis.client.client_pause(4000)
+    assert site.cli("token", "list") == []
+
+
+@pytest.mark.slow
 def test_two_databases_of_one_redis_do_not_hear_each_other(deploy, redis, tmp_path):
     sites = [deploy(redis_url=f"{redis.url}/{number}", home=tmp_path / str(number)) for number in (1, 2)]
     ours, theirs = (site.user(site.start(), name="same") for site in sites)

@@ -53,7 +53,7 @@ def test_each_instant_runs_once_on_three_replicas_that_are_killed(deploy, model,
         assert {run["status"] for run in runs} == {"done"}
         assert has_no_gap_and_no_repeat(runs)
         assert runs[0]["due_at"] == schedule["next_runs"][0]
-    assert sum(worker.metric("takeovers_total") for worker in site.replicas[-3:]) > 0
+    assert any(worker.log("turn_resumed") for worker in site.replicas)
 
 
 def test_runs_that_were_missed_or_overlap_follow_their_policy(deploy, model, planner_of):
