@@ -1,14 +1,18 @@
 """Turns a failed validation into faults that name the key and the likely fix."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from pydantic import ValidationError
-
-from agent_core.config.section import Section
 from agent_core.errors import SetupError
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+    from agent_core.config.section import Section
 
 ANY_NAME = "NAME"
 
@@ -51,6 +55,8 @@ def explain(error: ValidationError, model: type[Section], table: str | None = No
 
 
 def known_keys(annotation: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    from agent_core.config.section import Section
+
     if annotation is Any:
         yield path
     elif get_origin(annotation) is dict:

@@ -1,22 +1,24 @@
 """Reads settings: the file, then the home's .env, then real variables, then command-line flags."""
 
+from __future__ import annotations
+
 import io
 import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
-
-from dotenv.parser import parse_stream
-from pydantic import ValidationError
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from agent_core.config.dotted import KeyPath
 from agent_core.config.faults import ANY_NAME, ConfigError, Fault, explain, known_keys
-from agent_core.config.section import Section
 from agent_core.text import Json
 
-S = TypeVar("S", bound=Section)
+# Commands import this file for their --help, which must not wait for pydantic.
+if TYPE_CHECKING:
+    from agent_core.config.section import Section
+
+S = TypeVar("S", bound="Section")
 Source = Literal["default", "file", ".env", "environment", "flag", "live"]
 # For the keys that are not the file's. A variable of .env is also there by its name alone.
 Origins = dict[KeyPath, Source]
@@ -61,6 +63,8 @@ def read_values(
 
 def validated(model: type[S], values: Json, table: str | None = None, **context: object) -> S:
     """`table` is where `model` stands in the file, unless that is the top."""
+    from pydantic import ValidationError
+
     try:
         return model.model_validate(values, context=context)
     except ValidationError as error:
@@ -114,6 +118,8 @@ def _read_toml(file: Path) -> Json:
 
 def _export_dotenv(file: Path) -> list[str]:
     """Into the real environment, where plugins look for their own keys. Returns the names that count."""
+    from dotenv.parser import parse_stream
+
     if not file.exists():
         return []
     variables = {}

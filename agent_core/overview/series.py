@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from enum import StrEnum, auto
 
 from pydantic import BaseModel, Field
 
 from agent_core.lanes.jobs import pair_up
 from agent_core.models.spent import NANOS_A_USD
+from agent_core.overview.span import Span
 from agent_core.store.keys import ACTIVITY
 from agent_core.store.scripts import Script
 from agent_core.store.store import Store
@@ -15,13 +15,6 @@ from agent_core.telemetry.tally import percentile_ms
 from agent_core.text import iso_time
 
 SERIES = Script(__package__, "series")
-
-
-class Span(StrEnum):
-    HOUR = auto()
-    DAY = auto()
-    WEEK = auto()
-
 
 BUCKETS = {
     Span.HOUR: {"step_secs": 60, "steps": 60},

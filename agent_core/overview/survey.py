@@ -10,7 +10,8 @@ from agent_core.lanes.jobs import DEFAULT_POOL
 from agent_core.models.inspection import standings
 from agent_core.models.roster import Roster
 from agent_core.overview.attention import Concern, concerns_of
-from agent_core.overview.series import ActivitySeries, Span, read_series
+from agent_core.overview.series import ActivitySeries, read_series
+from agent_core.overview.span import Span
 from agent_core.overview.standing import PoolStanding, QueueStanding, Standing
 from agent_core.services import Services
 from agent_core.store.nodes import workers_by_pool

@@ -94,10 +94,12 @@ class Invocation:
     def show_rows(self, rows: Sequence[Mapping[str, object]], if_none: str) -> None:
         if self.as_json or not rows:
             return self.show(rows, if_none)
+        from rich.cells import cell_len, set_cell_size
+
         # Never wrapped or cut, so that ids can be copied and rows searched.
         lines = [list(rows[0]), *([_printable(value) for value in row.values()] for row in rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return typer.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+        return typer.echo("\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines))
 
 
 def confirm(what_goes: str) -> None:

@@ -31,16 +31,20 @@ Wait = Annotated[
 @app.command()
 def start(
     context: typer.Context,
-    text: str,
+    text: Annotated[str, typer.Argument(help="What is to be achieved.")],
     principal: Whose = FIRST_OWNER,
     skill: Annotated[
         list[str] | None, typer.Option(help="It may use no others. Repeat it for several.")
     ] = None,
-    max_steps: int | None = None,
-    max_model_calls: int | None = None,
-    max_secs: float | None = None,
-    max_usd: float | None = None,
-    max_tokens: int | None = None,
+    max_steps: Annotated[int | None, typer.Option(help="The most steps. Default: goals.max_steps.")] = None,
+    max_model_calls: Annotated[
+        int | None, typer.Option(help="The most model calls. Default: goals.max_model_calls.")
+    ] = None,
+    max_secs: Annotated[float | None, typer.Option(help="The most seconds. Default: goals.max_secs.")] = None,
+    max_usd: Annotated[float | None, typer.Option(help="The most dollars. Default: goals.max_usd.")] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(help="The most tokens. Default: goals.max_tokens.")
+    ] = None,
     wait: Wait = 0,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -105,7 +109,7 @@ def show(
 def say(
     context: typer.Context,
     goal_id: GoalId,
-    text: str,
+    text: Annotated[str, typer.Argument(help="What to tell it.")],
     principal: Whose = FIRST_OWNER,
     wait: Wait = 0,
     config: ConfigOption = None,

@@ -141,7 +141,7 @@ def remove(
 @app.command()
 def search(
     context: typer.Context,
-    query: str,
+    query: Annotated[str, typer.Argument(help="Words, or a question.")],
     principal: Whose = None,
     shared: Shared = False,
     limit: Annotated[int, typer.Option(min=1, max=100, help="How many passages to show.")] = 5,

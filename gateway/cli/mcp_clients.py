@@ -50,7 +50,9 @@ def stdio(
 @app.command("config")
 def print_snippet(
     context: typer.Context,
-    client: Annotated[Literal["claude-code", "claude-desktop", "cursor", "vscode"], typer.Argument()],
+    client: Annotated[
+        Literal["claude-code", "claude-desktop", "cursor", "vscode"], typer.Argument(help="Whose settings.")
+    ],
     url: Annotated[
         str | None,
         typer.Option(help="The gateway's address. Default: public_url, or the config's host and port."),

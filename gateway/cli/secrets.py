@@ -12,7 +12,6 @@ import typer
 from agent_core.errors import InvalidInput
 from agent_core.safety.spellings import MIN_SECRET_LENGTH
 from agent_core.text import Json
-from agent_core.vault import rules
 from gateway.cli.common import ConfigOption, JsonOption, command
 from gateway.cli.recorded import on_record
 from gateway.cli.rotate_key import rotate_key
@@ -39,6 +38,8 @@ def set_secret(
     as_json: JsonOption = False,
 ) -> None:
     """Store a value from a hidden prompt or standard input. It replaces the earlier value and hosts."""
+    from agent_core.vault import rules
+
     with command(context, config, as_json) as invocation:
         if context.args or "=" in name:
             raise InvalidInput(NO_ARGUMENT)
@@ -97,6 +98,8 @@ app.command()(rotate_key)
 
 
 def read_secret(name: str) -> str:
+    from agent_core.vault import rules
+
     try:
         if sys.stdin is None:
             return ""

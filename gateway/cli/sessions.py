@@ -134,7 +134,7 @@ def search(
 def rename(
     context: typer.Context,
     which: Which,
-    title: Annotated[str, typer.Argument(callback=_as_text)],
+    title: Annotated[str, typer.Argument(callback=_as_text, help="The new title.")],
     principal: Whose = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,

@@ -1,21 +1,23 @@
 """laneway status"""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent_core.config.loading import find_home
-from agent_core.models.spent import cost_in_words
-from agent_core.overview.series import Activity, Span
-from agent_core.overview.survey import Overview, survey
-from agent_core.services import Services
+from agent_core.overview.span import Span
 from agent_core.text import Json
-from agent_core.turn.staffing import Staffing
-from gateway.channels.configured import configure_channels
-from gateway.channels.standing import channel_standings
 from gateway.cli.common import ConfigOption, Invocation, JsonOption, command
 from gateway.cli.models import with_models
 from gateway.cli.replay import printable
+
+if TYPE_CHECKING:
+    from agent_core.overview.series import Activity
+    from agent_core.overview.survey import Overview
+    from agent_core.services import Services
+    from agent_core.turn.staffing import Staffing
 
 UNITS = (("d", 86400), ("h", 3600), ("min", 60))
 
@@ -27,6 +29,9 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show replicas, providers, channels, the queue, recent activity, and what needs attention."""
+    from agent_core.overview.survey import survey
+    from gateway.channels.configured import configure_channels
+    from gateway.channels.standing import channel_standings
 
     async def read(staffing: Staffing, services: Services) -> Overview:
         channels = configure_channels(invocation.settings(), find_home())
@@ -99,6 +104,8 @@ def _channels(overview: Overview) -> list[Json]:
 
 
 def _totals(total: Activity) -> Json:
+    from agent_core.models.spent import cost_in_words
+
     latencies = {"p50": total.p50_ms, "p95": total.p95_ms}
     return {
         **{name: f"{getattr(total, name):,}" for name in ("turns", "failed_turns", "other_failures")},

@@ -158,7 +158,7 @@ def runs(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="Only this workflow's.")] = None,
     principal: Whose = FIRST_OWNER,
-    limit: Annotated[int, typer.Option(min=1, max=10_000)] = 20,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many runs to list.")] = 20,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:

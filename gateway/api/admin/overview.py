@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from agent_core.overview.series import Span
+from agent_core.overview.span import Span
 from agent_core.overview.survey import Overview, survey
 from gateway.api.admin.call import Call
 from gateway.api.admin.routing import AdminRoutes

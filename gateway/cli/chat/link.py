@@ -60,6 +60,7 @@ class Link:
         self.turn: Turn | None = None
         self._frames = asyncio.Queue[Json | Exception]()
         self._socket: ClientConnection | None = None
+        self._http: httpx2.AsyncClient | None = None
         self._position: int | None = None
         self._caught_up = False
 
@@ -77,6 +78,8 @@ class Link:
                 await asyncio.wait([following])
             if self._socket:
                 await self._socket.close()
+            if self._http:
+                await self._http.aclose()
 
     async def next_frame(self) -> Json:
         """Those of our own turn have `ours`."""
@@ -100,10 +103,15 @@ class Link:
 
     async def call(self, method: str, *path: str, body: Json | None = None) -> Json:
         assert self.url
+        self._http = self._http or httpx2.AsyncClient(
+            headers=self._headers,
+            timeout=HTTP_SECS,
+            trust_env=not is_local(self.url),
+            # Calls are rare, and a kept connection may be to a gateway that has gone.
+            limits=httpx2.Limits(max_keepalive_connections=0),
+        )
         try:
-            async with httpx2.AsyncClient(timeout=HTTP_SECS, trust_env=not is_local(self.url)) as client:
-                address = str(self.url.joinpath("v1", *path))
-                reply = await client.request(method, address, headers=self._headers, json=body)
+            reply = await self._http.request(method, str(self.url.joinpath("v1", *path)), json=body)
             if reply.is_success:
                 return dict(reply.json())
         except (httpx2.HTTPError, ValueError) as error:

@@ -8,11 +8,10 @@ import typer
 from agent_core.errors import LanewayError
 from agent_core.text import Json
 from gateway.cli.chat.link import BACK, LOST, Link, Turn
-from gateway.cli.chat.refusals import error_of
+from gateway.cli.chat.refusals import HTTP_SECS, error_of
 from gateway.cli.replay import printable
 
 RECONNECT_SECS = 60
-STOP_SECS = 5
 TOLD = ("agent", "model", "provider", "input_tokens", "output_tokens", "cost_usd")
 
 
@@ -77,7 +76,7 @@ async def _has_ended(link: Link, turn_id: str) -> bool:
 
 async def _stop(link: Link, turn: Turn) -> None:
     with suppress(LanewayError, TimeoutError):
-        async with asyncio.timeout(STOP_SECS):
+        async with asyncio.timeout(HTTP_SECS):
             while turn.sent and not turn.id and link.turn:
                 await link.next_frame()
             if turn.id:

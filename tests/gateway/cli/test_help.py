@@ -6,6 +6,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from gateway.cli.common import Invocation
 from gateway.cli.main import SECTIONS, app
 from tests.support.deployment import LANEWAY, clean_environment
 from tests.support.terminal import TAB, Terminal
@@ -54,7 +55,7 @@ def test_no_command_imports_the_gateway_or_a_large_library_for_its_help():
         "httpx2",
         "aiohttp",
     }
-    assert not imported & {*large, "starlette", "numpy", "structlog"}
+    assert not imported & {*large, "starlette", "numpy", "structlog", "pydantic"}
 
 
 def test_every_command_has_help_and_takes_json():
@@ -67,6 +68,16 @@ def test_every_command_has_help_and_takes_json():
         name: {word for param in each.params for word in param.opts} for name, each in runnable.items()
     }
     assert {name for name in runnable if "--json" not in options[name]} == WITHOUT_JSON
+
+
+def test_every_option_and_argument_is_explained():
+    params = [(name, param) for name, command in every_command().items() for param in command.params]
+    assert [(name, param.name) for name, param in params if not (param.help or param.hidden)] == []
+
+
+def test_a_table_lines_up_wide_characters_and_holds_no_escape_codes(capsys):
+    Invocation().show_rows([{"title": "日本語", "n": 1}, {"title": "a\x1bb", "n": None}], "")
+    assert capsys.readouterr().out == "title   n\n日本語  1\na b     -\n"
 
 
 def test_help_names_the_whole_command_and_cuts_no_summary():
