@@ -99,7 +99,9 @@ class ConversationsQuery(Asked):
     q: str = Field("", max_length=200, description="A turn's id, or words of a name, a title or a message.")
     principal: str = Field("", max_length=600)
     channel: str = Field("", max_length=100, description="A channel's name, `api` or `hook`.")
-    cursor: str | None = Field(None, max_length=4000, description="The last page's `next`.")
+    cursor: str | None = Field(
+        None, max_length=4000, pattern="^[0-9]{1,15} [!-~]+$", description="The last page's `next`."
+    )
     limit: int = Field(30, ge=1, le=100)
 
 
