@@ -71,6 +71,7 @@ def _onboard(invocation: Invocation, flags: Flags, yes: bool, saved: list[Saved]
     from agent_core.config.loading import find_home
     from agent_core.safety.redaction import Redactor
     from agent_core.telemetry.logs import LogSettings, configure_logs
+    from gateway.onboarding.choices import LOCAL
     from gateway.onboarding.config_file import ConfigFile
     from gateway.onboarding.finishing import finish
     from gateway.onboarding.first_answer import QUESTION
@@ -82,7 +83,7 @@ def _onboard(invocation: Invocation, flags: Flags, yes: bool, saved: list[Saved]
     configure_logs(LogSettings(level="error"), Redactor())
     home, terminal = find_home(), Terminal()
     file = ConfigFile(invocation.config or home / "config.toml")
-    check_room(file, home)
+    check_room(file, home, for_local=flags.provider == LOCAL)
     if file.text is not None and not yes:
         _confirm_change(file, terminal if flags.provider is None else None)
     plan, bot = _plan(flags, terminal, home)

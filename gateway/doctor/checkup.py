@@ -120,10 +120,16 @@ def _provider_checks(patient: Patient, secs: float) -> dict[str, Check]:
         checks["providers"] = _known(FAULTY)
         with suppress(ConfigError):
             providers = patient.settings.all_providers()
-            checks = {} if providers else {"providers": _known(NO_MODEL)}
+            checks = {} if providers else {"providers": _known(_without_a_table(patient))}
     for name, each in providers.items():
         checks[f"providers.{name}"] = partial(check_provider, patient, name, each, secs)
     return checks
+
+
+def _without_a_table(patient: Patient) -> Finding:
+    if model := next(filter(None, (row.get("model") for row in patient.replicas)), None):
+        return Finding("skip", f"A running replica has {model}, from --local-model or a variable of its own.")
+    return NO_MODEL
 
 
 async def _run(check: Check, secs: float) -> list[Finding]:

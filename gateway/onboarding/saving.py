@@ -16,6 +16,7 @@ from agent_core.config.references import Secrets
 from agent_core.errors import LanewayError, SetupError
 from agent_core.live.overlay import provider_names
 from agent_core.live.stored import StoredSettings
+from agent_core.local_model.provider import with_local_provider
 from agent_core.services import Services
 from agent_core.text import Json
 from gateway.channels.configured import configure_channels
@@ -35,11 +36,11 @@ class Saved:
     secrets: list[str]
 
 
-def check_room(file: ConfigFile, home: Path) -> None:
+def check_room(file: ConfigFile, home: Path, *, for_local: bool) -> None:
     """Before the first question: raises if no answer could give a config that works."""
     if file.text is not None:
         read_values(Settings, home, file.path, {})
-    settings = Settings.of(planned(file, Plan(ModelChoice("ollama")), home))
+    settings = Settings.of(planned(file, Plan(ModelChoice(LOCAL if for_local else "ollama")), home))
     store = uvloop.run(_look_at_store(settings, home))
     if store.secrets is None:
         raise SetupError(f"{store.findings[-1].detail}\n{store.findings[-1].fix}")
@@ -69,8 +70,6 @@ def planned(file: ConfigFile, plan: Plan, home: Path) -> Json:
         fix = "Unset it, in the home's .env too, and run this again."
         raise ConfigError(*(Fault(name, f"It would outrank what is saved. {fix}") for name in names))
     if plan.model.kind == LOCAL:
-        from agent_core.local_model.provider import with_local_provider
-
         written = with_local_provider(written)
     settings = Settings.of(written)
     settings.lineup()

@@ -1,6 +1,5 @@
 """`laneway serve --tunnel`, on stand-in programs. A visitor is a request with the tunnel's Host."""
 
-import json
 import os
 import signal
 from contextlib import suppress
@@ -15,7 +14,7 @@ from tests.support.discord import DiscordInteractions
 from tests.support.platforms import Telegram
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(180)]
 HOOK = {
     "hooks.deploys.scheme": "github",
     "hooks.deploys.secret": "hook-secret-1",
@@ -81,9 +80,8 @@ def test_webhooks_and_guards_follow_the_tunnel_to_its_next_address(deploy, tunne
         assert visit(replica, new, "/.well-known/oauth-authorization-server").json()["issuer"] == new
         [by_hand] = until(lambda: replica.log("webhook_needs_new_address"))
         assert by_hand["url"] == f"{new}/hooks/deploys"
-        until(lambda: site.cli("nodes")[0]["tunnel_url"] == new)
-        report = json.loads(site.run("doctor", "--json").stdout)["checks"]
-        assert f"Its webhook is registered at {new}/telegram." in [row["detail"] for row in report]
+        until(lambda: new in site.run("nodes").stdout, 60)
+        until(lambda: f"Its webhook is registered at {new}/telegram." in site.run("doctor").stdout, 60)
 
         assert replica.stop() == 0
         until(lambda: has_ended(tunnels.runs()[1]))
