@@ -65,7 +65,8 @@ def console(
 async def _find_endpoint(services: Services, settings: GatewaySettings) -> URL:
     from gateway.mcp.bridge.access import LOOPBACK_FOR_ANY, endpoint_of, local_endpoint
 
-    if settings.public_url:
+    # A tunnel takes the place of the configured address.
+    if settings.public_url and not await services.nodes.tunnel_url():
         return endpoint_of(str(settings.public_url))
     if running := await services.nodes.urls_here():
         endpoint = endpoint_of(running[0])
