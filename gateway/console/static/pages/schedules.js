@@ -63,7 +63,7 @@ function drawOne(schedule, refresh) {
     Object.keys(given.input ?? {}).length > 0 && ["Input", codeBlock(JSON.stringify(given.input, null, 2))],
     ["When", `${schedule.when_in_words} (${schedule.timezone})`],
     schedule.active_hours && ["Active hours", schedule.active_hours],
-    ["Next runs", schedule.next_runs.length ? schedule.next_runs.map((each) => h("div", {}, time(each))) : null],
+    ["Next runs", schedule.next_runs.length ? [schedule.next_runs.map((each) => h("div", {}, time(each))), h("div", { class: "hint" }, "In your time zone")] : null],
     ["Sends to", h("span", { class: "text" }, schedule.to ?? "Its principal's own chats")],
     ["Missed runs", MISSED[schedule.missed]],
     ["If still running", OVERLAP[schedule.overlap]],

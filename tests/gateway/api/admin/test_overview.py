@@ -34,7 +34,9 @@ def test_the_overview_adds_up_all_replicas_even_one_that_has_stopped(deploy, mod
     site = deploy(PRICED | {"autonomy.level": "supervised"})
     staying, leaving = site.start_several(2)
     admin = site.user(staying, scopes=[Scope.ADMIN, Scope.CHAT])
-    assert (overview(admin)["idle"], overview(admin)["attention"]) == (True, [])
+    assert overview(admin)["idle"]
+    # A replica whose report is late counts as no worker for that moment.
+    until(lambda: not overview(admin)["attention"])
 
     costs = [admin.on(each).post("hello").json()["usage"]["cost_usd"] for each in (staying, leaving)]
     leaving.stop()
@@ -53,9 +55,8 @@ def test_the_overview_adds_up_all_replicas_even_one_that_has_stopped(deploy, mod
     model.on("spend", fail(402, "No credit is left.", "insufficient_quota"))
     assert admin.post("spend").status_code == 502
     until(lambda: overview(admin)["activity"]["total"]["failed_turns"] == 1)
-    shown = overview(admin)
-    assert concerns(shown) == ["provider_cooling", "dead_letters", "approvals"]
-    assert not shown["idle"]
+    until(lambda: concerns(overview(admin)) == ["provider_cooling", "dead_letters", "approvals"])
+    assert not overview(admin)["idle"]
 
     printed = site.run("status").stdout
     assert "1 dead letter waits" in printed
@@ -88,5 +89,5 @@ def test_status_tells_of_no_worker_and_believes_a_replica_about_its_model(deploy
     assert concerns(site.cli("status")) == ["no_worker", "no_provider"]
     edge.stop()
     site.start(OPENAI_API_KEY="sk-only-the-replica-has-it", OPENAI_BASE_URL=model.url, LANEWAY_MODEL="tiny")
-    shown = site.cli("status")
-    assert (concerns(shown), shown["providers"], shown["replicas"][0]["model"]) == ([], [], "tiny")
+    shown = until(lambda: not (now := site.cli("status"))["attention"] and now, 60)
+    assert (shown["providers"], shown["replicas"][0]["model"]) == ([], "tiny")

@@ -4,7 +4,7 @@ import { count, duration, words } from "../../lib/format.js";
 import { badge, card, code, emptyState, href, linkButton, table } from "../../lib/ui.js";
 
 const TONES = { serving: "good", ok: "good", draining: "warn", starting: "warn", silent: "bad", down: "bad" };
-const named = (name, note) => [h("div", { class: "text" }, name), h("small", { class: "muted text" }, note)];
+const named = (name, note) => [h("div", {}, name), h("small", { class: "muted" }, note)];
 
 export function replicas({ replicas: rows }) {
   const columns = [
