@@ -59,7 +59,9 @@ class Email(Channel[EmailSettings]):
     async def diagnose(self) -> Sequence[Finding]:
         async with await self._imap():
             await (await self._smtp()).check()
-        return [Finding("ok", f"{self.settings.imap} and {self.settings.smtp} take its login.")]
+        return [
+            Finding("ok", f"{server} takes its login.") for server in (self.settings.imap, self.settings.smtp)
+        ]
 
     def pace(self, chat: ChatAddress) -> Pace:
         return Pace(1, burst=5)
