@@ -159,7 +159,7 @@ def test_a_bad_or_missing_signature_stores_nothing(site, phone, platform, signat
     )
     assert (response.status_code, response.json()["code"]) == (401, "invalid_signature")
     # Earlier turns are added to the charts a moment after they end.
-    assert {key for key in site.redis.client.keys() if "{activity}" not in key} <= before
+    assert {key for key in site.redis.client.keys("*") if "{activity}" not in key} <= before
 
 
 @on(["email"])

@@ -130,7 +130,7 @@ def issue(number=1, action="opened", **fields):
 def stored(site):
     with Redis.from_url(site.redis_url) as redis:
         # Earlier turns are added to the charts a moment after they end.
-        return {key for key in redis.keys() if b"{activity}" not in key}
+        return {key for key in redis.keys("*") if b"{activity}" not in key}
 
 
 def logged(site, event):
