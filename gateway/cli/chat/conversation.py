@@ -1,6 +1,7 @@
 """The chat in a terminal: joins the keyboard, the link and the transcript."""
 
 import asyncio
+import time
 from collections import deque
 from contextlib import suppress
 
@@ -135,9 +136,11 @@ class Conversation:
             if self._waiting and not self._turn:
                 self._transcript.said(text := self._waiting.popleft())
                 self._turn = await self._link.send(text)
+            began = time.process_time()
             self._screen.preview = self._transcript.preview()
             self._screen.app.invalidate()
-            await asyncio.sleep(TICK_SECS)
+            # A huge block is drawn less often, which leaves time for the keyboard.
+            await asyncio.sleep(min(max(TICK_SECS, 2 * (time.process_time() - began)), 1))
 
     async def _keep_stopping(self) -> None:
         """By the turn's id, since the frame `stop` would end whichever turn is first in the session."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
 from rich.syntax import Syntax
@@ -15,6 +16,8 @@ from gateway.cli.replay import printable
 PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 PARSER.disable(["image", "reference"])
 MAX_PREVIEW_CHARS = 6000
+# The parser drops what is nested much deeper.
+MAX_LEVEL = 16
 
 
 class _Code(CodeBlock):
@@ -37,6 +40,18 @@ class _Table(TableElement):
             yield table
 
 
+def _tokens(text: str) -> Iterator[Token]:
+    """A block that is nested too deeply stays as it was written."""
+    lines, block = text.split("\n"), []
+    for token in PARSER.parse(text):
+        block.append(token)
+        if token.level == 0 and token.nesting <= 0:
+            if block[0].map and any(each.level > MAX_LEVEL for each in block):
+                block = [Token("code_block", "code", 0, content="\n".join(lines[slice(*block[0].map)]))]
+            yield from block
+            block = []
+
+
 class Answer(Markdown):
     elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
         "fence": _Code,
@@ -48,7 +63,7 @@ class Answer(Markdown):
     def __init__(self, text: str) -> None:
         # A link's address is written out, so that its words cannot hide where it leads.
         super().__init__("", hyperlinks=False)
-        self.parsed = PARSER.parse(printable(text.replace("\r\n", "\n")))
+        self.parsed = list(_tokens(printable(text.replace("\r\n", "\n"))))
         for token in (child for block in self.parsed for child in block.children or ()):
             if token.type == "softbreak":
                 token.type = "hardbreak"

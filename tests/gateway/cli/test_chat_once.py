@@ -135,6 +135,15 @@ def test_a_message_whose_receipt_is_lost_is_not_run_again(site, person, model, s
 
 
 @pytest.mark.slow
+def test_it_can_wait_for_an_owner_elsewhere(site, person, model):
+    model.on("Bill", call(("send_invoice", {"customer": person.name})), say("Sent."))
+    with started(site, "--principal", person.name, "-m", "Bill", "--wait-for-approval") as process:
+        request_id = process.stderr.readline().partition("approvals approve ")[2].partition("`")[0]
+        person.request("POST", f"/v1/approvals/{request_id}", json={"decision": "approve"}).raise_for_status()
+        assert (process.stdout.read(), process.wait(60)) == ("Sent.\n", 0)
+
+
+@pytest.mark.slow
 def test_ctrl_c_stops_the_turn(site, person, model):
     model.on("Think", say("Well", pause := Pause()))
     with person.socket() as watcher, started(site, "--principal", person.name, "-m", "Think") as process:

@@ -58,7 +58,8 @@ def test_editing_completion_and_history(site, terminal):
 def test_a_tall_answer_streams_is_printed_once_and_cannot_command_the_terminal(terminal, model):
     code = "".join(f"line_{number}_end\n" for number in range(60))
     hostile = "\x1b]0;title\x07 \x9b2J &#x202e; <b>tag</b> [words](https://link.example)"
-    answer = say(f"# Plan\n\nIt is **bold**.\n\n```\n{code}", pause := Pause(), f"```\n\n{hostile}\n\nFin.")
+    deep = ">" * 30 + " deep down"
+    answer = say(f"# Plan\n\nIt is **bold**.\n\n```\n{code}", pause := Pause(), f"```\n\n{hostile}\n\n{deep}")
     model.on("Write", call(("produce", {"schema": "\\u001b]0;skill\\u0007"})), answer)
     terminal.enter("Write")
     terminal.expect("line_59_end")
@@ -68,6 +69,7 @@ def test_a_tall_answer_streams_is_printed_once_and_cannot_command_the_terminal(t
     terminal.expect("36 tokens")
     assert [terminal.text.count(line) for line in code.split()] == [1] * 60
     assert "<b>tag</b> words (https://link.example)" in terminal.text
+    assert "deep down" in terminal.text
     assert not [each for each in ("\x1b]", "\x07", "\x9b", "\u202e") if each.encode() in terminal.raw]
 
 
