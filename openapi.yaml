@@ -4321,6 +4321,1013 @@ paths:
               required: true
               schema:
                 type: integer
+  /v1/console/session:
+    post:
+      operationId: sign_in
+      summary: 'Trade a console''s code for a session: a cookie and a proof.'
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConsoleCode'
+      responses:
+        '200':
+          description: Signed in.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConsoleProof'
+        '400':
+          description: The body is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The code is wrong, used or expired, or the Host or Origin is foreign.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: This address is trying too often.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    get:
+      operationId: get_console_session
+      summary: Say who is signed in.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The session.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConsoleSession'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The token is not a console session.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: sign_out
+      summary: Sign out, on every replica.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The session.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConsoleSession'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The token is not a console session.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/approvals:
+    get:
+      operationId: admin_list_approvals
+      summary: List the waiting requests, without their arguments. Those that expire soonest come first.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WaitingApprovals'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/approvals/{request_id}:
+    get:
+      operationId: admin_read_approval
+      summary: Read a waiting request with its arguments.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: request_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WholeApproval'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No such request waits. It may have been answered, or have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: admin_answer_approval
+      summary: Approve or deny a waiting request.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: request_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ApprovalDecision'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ApprovalAnswered'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No such request waits. It may have been answered, or have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/audit:
+    get:
+      operationId: admin_read_audit
+      summary: List skill calls and operators' actions, newest first.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: Only what this one did.
+        required: false
+        schema:
+          default: ''
+          maxLength: 512
+          type: string
+      - name: skill
+        in: query
+        description: A part of the name of a skill or an action.
+        required: false
+        schema:
+          default: ''
+          maxLength: 128
+          type: string
+      - name: kind
+        in: query
+        description: '`admin` is what operators did.'
+        required: false
+        schema:
+          default: all
+          enum:
+          - all
+          - skills
+          - admin
+          type: string
+      - name: reads
+        in: query
+        description: Whether to include what operators only read.
+        required: false
+        schema:
+          default: true
+          type: boolean
+      - name: before
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          maxLength: 512
+          pattern: '^[0-9]{1,14}:'
+          type: string
+      - name: limit
+        in: query
+        description: Limit
+        required: false
+        schema:
+          default: 50
+          maximum: 200
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/conversations:
+    get:
+      operationId: admin_list_conversations
+      summary: List or search everyone's conversations.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: q
+        in: query
+        description: A turn's id, or words of a name, a title or a message.
+        required: false
+        schema:
+          default: ''
+          maxLength: 200
+          type: string
+      - name: principal
+        in: query
+        description: Principal
+        required: false
+        schema:
+          default: ''
+          maxLength: 600
+          type: string
+      - name: channel
+        in: query
+        description: A channel's name, `api` or `hook`.
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+      - name: cursor
+        in: query
+        description: The last page's `next`.
+        required: false
+        schema:
+          maxLength: 4000
+          pattern: ^[0-9]{1,15} [!-~]+$
+          type: string
+      - name: limit
+        in: query
+        description: Limit
+        required: false
+        schema:
+          default: 30
+          maximum: 100
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConversationList'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/conversation:
+    get:
+      operationId: admin_read_conversation
+      summary: Read a conversation's last turns, each with its verdict and timeline.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: id
+        in: query
+        description: From the list.
+        required: true
+        schema:
+          maxLength: 4000
+          type: string
+      - name: session
+        in: query
+        description: By default the one that it is in.
+        required: false
+        schema:
+          maxLength: 20
+          type: string
+      - name: principal
+        in: query
+        description: That session's.
+        required: false
+        schema:
+          maxLength: 600
+          type: string
+      - name: before
+        in: query
+        description: The last page's `earlier`.
+        required: false
+        schema:
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ConversationPage'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: It is unknown, expired or erased.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/turns/{turn_id}:
+    get:
+      operationId: admin_read_turn
+      summary: Read the verdict and the timeline of a turn, a delivery or any other job.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: turn_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TimedTurn'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No turn has that id, or it has expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/chat:
+    get:
+      operationId: admin_read_own_chat
+      summary: Read the latest turns of one of your own sessions, with those that have not ended.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: session
+        in: query
+        description: The session's name.
+        required: true
+        schema:
+          maxLength: 128
+          minLength: 1
+          type: string
+      - name: before
+        in: query
+        description: '`earlier`, from the page before.'
+        required: false
+        schema:
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnChat'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/markdown:
+    post:
+      operationId: admin_parse_markdown
+      summary: Parse Markdown into elements that are safe to show. Nothing is stored.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MarkdownAsked'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MarkdownParsed'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 585 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/overview:
+    get:
+      operationId: admin_read_overview
+      summary: Replicas, channels, providers, the queue, what needs attention, and the recent activity.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: span
+        in: query
+        description: How far back the series go.
+        required: false
+        schema:
+          enum:
+          - hour
+          - day
+          - week
+          title: Span
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Overview'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/dead-letters:
+    get:
+      operationId: admin_list_dead_letters
+      summary: List failed turns and deliveries, each with its cause and the next step.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: limit
+        in: query
+        description: Limit
+        required: false
+        schema:
+          default: 50
+          maximum: 1000
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeadLetterList'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
   /v1/admin/dead-letters/{job_id}/retry:
     post:
       operationId: admin_retry_dead_letter
@@ -4455,6 +5462,3860 @@ paths:
               required: true
               schema:
                 type: integer
+  /v1/admin/schedules:
+    get:
+      operationId: admin_list_schedules
+      summary: List schedules, with their next and last runs.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: Only this principal's.
+        required: false
+        schema:
+          maxLength: 512
+          type: string
+      - name: limit
+        in: query
+        description: How many at most.
+        required: false
+        schema:
+          default: 50
+          maximum: 500
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EveryonesSchedules'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/schedules/{schedule_id}:
+    get:
+      operationId: admin_read_schedule
+      summary: Look at a schedule and its past runs.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: schedule_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WordedScheduleWithHistory'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no schedule with that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: admin_delete_schedule
+      summary: Remove a schedule with its history, and stop its runs.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: schedule_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no schedule with that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/schedules/{schedule_id}/pause:
+    post:
+      operationId: admin_pause_schedule
+      summary: Start no more runs. One that has begun goes on.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: schedule_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Schedule'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no schedule with that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Other changes kept coming in between.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/schedules/{schedule_id}/resume:
+    post:
+      operationId: admin_resume_schedule
+      summary: Go on from now. Runs that fell in the pause are not made up.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: schedule_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Schedule'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no schedule with that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Other changes kept coming in between.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/schedules/{schedule_id}/run:
+    post:
+      operationId: admin_run_schedule
+      summary: Run a schedule now, even a paused one.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: schedule_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StartedRun'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no schedule with that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: An earlier run has yet to end.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/workflows:
+    get:
+      operationId: admin_list_workflows
+      summary: List the workflows.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ShelvedWorkflows'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/workflows/{name}:
+    get:
+      operationId: admin_read_workflow
+      summary: Look at a workflow's graph and file.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: name
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WorkflowInFull'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No workflow has that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/workflows/{name}/runs:
+    post:
+      operationId: admin_start_workflow_run
+      summary: Start a run.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: name
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RunOrder'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OrderedRun'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The principal is unknown, or has no such workflow.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 2048 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many of its runs have yet to end.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/runs:
+    get:
+      operationId: admin_list_workflow_runs
+      summary: List runs of workflows.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: Only this principal's.
+        required: false
+        schema:
+          maxLength: 512
+          type: string
+      - name: limit
+        in: query
+        description: How many at most.
+        required: false
+        schema:
+          default: 50
+          maximum: 500
+          minimum: 1
+          type: integer
+      - name: workflow
+        in: query
+        description: Only the runs of this workflow.
+        required: false
+        schema:
+          default: ''
+          maxLength: 64
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EveryonesRuns'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/runs/{run_id}:
+    get:
+      operationId: admin_read_workflow_run
+      summary: Look at a run, with its steps and the graph that it follows.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: run_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OutlinedRun'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no run with that id. It may have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/runs/{run_id}/cancel:
+    post:
+      operationId: admin_cancel_workflow_run
+      summary: Cancel a run. What its steps have done stays done.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: run_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no run with that id. It may have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It is done or has failed.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/goals:
+    get:
+      operationId: admin_list_goals
+      summary: List goals.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: Only this principal's.
+        required: false
+        schema:
+          maxLength: 512
+          type: string
+      - name: limit
+        in: query
+        description: How many at most.
+        required: false
+        schema:
+          default: 50
+          maximum: 500
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EveryonesGoals'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: admin_start_goal
+      summary: Set a goal, with a principal's rights and budget.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewGoal'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnedGoalDetail'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: Goals are turned off.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The principal is unknown.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It has too many active goals.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/goals/{goal_id}:
+    get:
+      operationId: admin_read_goal
+      summary: 'Look at a goal: its plans, steps, verdicts and spending.'
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: goal_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnedGoalDetail'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no goal with that id. It may have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/goals/{goal_id}/messages:
+    post:
+      operationId: admin_tell_goal
+      summary: Answer a goal's question, or change its course.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: goal_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WordsForGoal'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnedGoalDetail'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no goal with that id. It may have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It has ended, or takes no more messages.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/goals/{goal_id}/stop:
+    post:
+      operationId: admin_stop_goal
+      summary: Stop a goal. One that has ended stays as it is.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: goal_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: From its list.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnedGoalDetail'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no goal with that id. It may have expired.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals/holdings:
+    get:
+      operationId: admin_count_holdings
+      summary: Count what erasing a principal would remove.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: A principal's name.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HeldOfPerson'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: Nothing is held under that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It is the caller, or the store is too large for this to be done in a request.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals/erase:
+    post:
+      operationId: admin_erase_principal
+      summary: End a principal's access and remove its data, with that of the chats linked to it.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ErasureAsked'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HeldOfPerson'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: Nothing is held under that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It is the caller, or the store is too large for this to be done in a request.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/knowledge:
+    get:
+      operationId: admin_list_knowledge
+      summary: List documents, the last added first.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: A principal or a group. Left out, the shared knowledge.
+        required: false
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      - name: first
+        in: query
+        description: 'How many to skip: a page''s `next`.'
+        required: false
+        schema:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      - name: limit
+        in: query
+        description: The most on a page.
+        required: false
+        schema:
+          default: 50
+          maximum: 100
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KnowledgePage'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: admin_add_knowledge
+      summary: Add a document, or replace one. The earlier version stays until the new one is stored whole.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KnowledgeDraft'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KnowledgeAdded'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The name is taken, or the knowledge is full.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 27370 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/knowledge-search:
+    get:
+      operationId: admin_search_knowledge
+      summary: Find passages, best first.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: A principal or a group. Left out, the shared knowledge.
+        required: false
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      - name: q
+        in: query
+        description: Words to search for.
+        required: true
+        schema:
+          maxLength: 1000
+          minLength: 1
+          type: string
+      - name: limit
+        in: query
+        description: The most passages.
+        required: false
+        schema:
+          default: 20
+          maximum: 100
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KnowledgeHits'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/knowledge/{document_id}:
+    get:
+      operationId: admin_read_knowledge
+      summary: Read a document's passages, in order.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: document_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: A principal or a group. Left out, the shared knowledge.
+        required: false
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      - name: first
+        in: query
+        description: 'How many to skip: a page''s `next`.'
+        required: false
+        schema:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      - name: limit
+        in: query
+        description: The most on a page.
+        required: false
+        schema:
+          default: 50
+          maximum: 100
+          minimum: 1
+          type: integer
+      - name: passage
+        in: query
+        description: A passage's id to begin at, if it is there.
+        required: false
+        schema:
+          maxLength: 64
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KnowledgeText'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That knowledge has no such document.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: admin_delete_knowledge
+      summary: Remove a document.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: document_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: A principal or a group. Left out, the shared knowledge.
+        required: false
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That knowledge has no such document.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/knowledge/{document_id}/passage:
+    put:
+      operationId: admin_edit_passage
+      summary: Reword a passage and index it again, unless it has changed since it was read.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: document_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PassageDraft'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KnowledgePassage'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That knowledge has no such document.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The passage has changed meanwhile, or the knowledge is full.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: admin_delete_passage
+      summary: Remove a passage, unless it has changed since it was read.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: document_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: A principal or a group. Left out, the shared knowledge.
+        required: false
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      - name: place
+        in: query
+        description: The passage's `place`, as it was read.
+        required: true
+        schema:
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      - name: passage
+        in: query
+        description: Its `id`, as it was read.
+        required: true
+        schema:
+          maxLength: 64
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That knowledge has no such document.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The passage has changed meanwhile, or the knowledge is full.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/notes:
+    get:
+      operationId: admin_list_notes
+      summary: List a principal's notes, newest first, or search them.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: A principal or a group.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      - name: q
+        in: query
+        description: Words to search for. The best matches are one page.
+        required: false
+        schema:
+          maxLength: 1000
+          minLength: 1
+          type: string
+      - name: cursor
+        in: query
+        description: A page's `next`.
+        required: false
+        schema:
+          pattern: ^[0-9]{1,15}-[0-9]{1,15}$
+          type: string
+      - name: limit
+        in: query
+        description: The most notes on a page.
+        required: false
+        schema:
+          default: 50
+          maximum: 100
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NotesPage'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: admin_add_note
+      summary: Save a note. It replaces one that says the same.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoteDraft'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SavedNote'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The principal's memory is full.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/notes/{note_id}:
+    put:
+      operationId: admin_edit_note
+      summary: Reword a note and index it again, in one step.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: note_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NoteDraft'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SavedNote'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no such note.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    delete:
+      operationId: admin_delete_note
+      summary: Erase a note.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: note_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      - name: principal
+        in: query
+        description: A principal or a group.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That principal has no such note.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/pairing/requests:
+    get:
+      operationId: admin_list_pairing_requests
+      summary: List the strangers who wait for approval, newest first.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PairingRequests'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/pairing/requests/{code}/approve:
+    post:
+      operationId: admin_approve_stranger
+      summary: 'Let a stranger talk to the agent: as a member, or as a principal.'
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: code
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StrangerTerms'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StrangerAdmitted'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No open request has that code.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: That principal has another role.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/pairing/requests/{code}/deny:
+    post:
+      operationId: admin_deny_stranger
+      summary: Turn a stranger down. They are told nothing, and cannot ask again for up to an hour.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: code
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No open request has that code.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/pairing/codes:
+    post:
+      operationId: admin_make_pairing_code
+      summary: Make a six-digit code, which a device trades for a token at POST /pair.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GrantAsked'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeviceCode'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It would take away the caller's own access.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/pairing/identities:
+    delete:
+      operationId: admin_revoke_identity
+      summary: Take away a chat identity's approval and its link. What the config lists stays.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: identity
+        in: query
+        description: Such as telegram:1001.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No approved or linked identity has that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/persona:
+    get:
+      operationId: admin_read_persona
+      summary: Read the shared documents and a principal's own. One that does not exist is empty.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: Whose USER.md and HEARTBEAT.md. A group has neither.
+        required: false
+        schema:
+          default: owner
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PersonaDocuments'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    put:
+      operationId: admin_save_persona
+      summary: Store a document for every replica, with the checks of `laneway workspace push`.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PersonaDraft'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PersonaSaved'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: The document has changed since it was read.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 250 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals/names:
+    get:
+      operationId: admin_find_principals
+      summary: Find principals by a part of their name.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: search
+        in: query
+        description: A part of the name.
+        required: false
+        schema:
+          default: ''
+          maxLength: 512
+          type: string
+      - name: offset
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      - name: limit
+        in: query
+        description: Limit
+        required: false
+        schema:
+          default: 50
+          maximum: 200
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrincipalNames'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals:
+    get:
+      operationId: admin_list_principals
+      summary: List principals with their numbers of tokens and this month's spend.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: search
+        in: query
+        description: A part of the name.
+        required: false
+        schema:
+          default: ''
+          maxLength: 512
+          type: string
+      - name: offset
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          type: integer
+      - name: limit
+        in: query
+        description: Limit
+        required: false
+        schema:
+          default: 50
+          maximum: 200
+          minimum: 1
+          type: integer
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrincipalRows'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals/detail:
+    get:
+      operationId: admin_read_principal
+      summary: Read one principal's role, tokens, linked chats and spend.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: principal
+        in: query
+        description: A principal's name.
+        required: true
+        schema:
+          maxLength: 512
+          minLength: 1
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PrincipalDetail'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/settings:
+    get:
+      operationId: admin_list_settings
+      summary: List every setting as this replica has it, with where it comes from.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingsInForce'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+    post:
+      operationId: admin_change_settings
+      summary: Set and unset live settings, all or none.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SettingsToChange'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingsChanged'
+        '400':
+          description: 'The request is not valid. With the code invalid_setting, each line is `KEY: fault`.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Another change came first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/settings/history:
+    get:
+      operationId: admin_list_settings_changes
+      summary: List the last 100 changes, newest first.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingsHistory'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/settings/revert:
+    post:
+      operationId: admin_revert_settings
+      summary: Undo one change.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SettingsToRevert'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingsChanged'
+        '400':
+          description: 'The request is not valid. With the code invalid_setting, each line is `KEY: fault`.'
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: The history has no such change.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: Another change came first.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/settings/replicas:
+    get:
+      operationId: admin_list_settings_of_replicas
+      summary: Show which version each replica has in force.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SettingsSpread'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/skills:
+    get:
+      operationId: admin_list_skills
+      summary: List the skills with their policy and breakers, the instruction skills and the remote MCP servers.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SkillSurvey'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/skills/{skill}/breaker:
+    delete:
+      operationId: admin_reset_breaker
+      summary: Close a skill's breaker on every replica, and forget its failures.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: skill
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No skill has that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/tokens:
+    post:
+      operationId: admin_create_token
+      summary: Make a token, and its principal if that is new.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GrantAsked'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TokenMade'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It would take away the caller's own access.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/tokens/{token_id}:
+    delete:
+      operationId: admin_revoke_token
+      summary: Revoke a token, an OAuth grant or a console session on every replica.
+      security:
+      - token:
+        - admin
+      parameters:
+      - name: token_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TokenRevoked'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No token has that id.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It would take away the caller's own access.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/principals/role:
+    put:
+      operationId: admin_set_role
+      summary: Change the role of a principal, for all its tokens and linked chats.
+      security:
+      - token:
+        - admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RoleAsked'
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Done'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: No principal with a role has that name.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '408':
+          description: The request did not arrive in time.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '409':
+          description: It would take away the caller's own access.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '413':
+          description: The body is over 64 KiB.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+  /v1/admin/waiting:
+    get:
+      operationId: admin_count_waiting
+      summary: Count the approvals, pairing requests and dead letters.
+      security:
+      - token:
+        - admin
+      responses:
+        '200':
+          description: The result.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WaitingCounts'
+        '400':
+          description: The request is not valid.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '401':
+          description: The token or the secret is missing or wrong.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '403':
+          description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '429':
+          description: Too many requests without a valid token came from this address.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
+        '503':
+          description: Redis is away.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+          headers:
+            Retry-After:
+              required: true
+              schema:
+                type: integer
 components:
   schemas:
     Accepted:
@@ -4476,6 +9337,86 @@ components:
       - status
       title: Accepted
       type: object
+    Activity:
+      properties:
+        since:
+          title: Since
+          type: string
+        turns:
+          description: Messages whose turn ended, well or not.
+          title: Turns
+          type: integer
+        failed_turns:
+          title: Failed Turns
+          type: integer
+        other_failures:
+          description: Deliveries and background work that became dead letters.
+          title: Other Failures
+          type: integer
+        p50_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: From acceptance to the answer, of turns that were never parked.
+          title: P50 Ms
+        p95_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: P95 Ms
+        cost_usd:
+          description: Of all model calls whose price is known.
+          title: Cost Usd
+          type: number
+        unpriced_calls:
+          title: Unpriced Calls
+          type: integer
+      required:
+      - since
+      - turns
+      - failed_turns
+      - other_failures
+      - p50_ms
+      - p95_ms
+      - cost_usd
+      - unpriced_calls
+      title: Activity
+      type: object
+    ActivitySeries:
+      properties:
+        span:
+          $ref: '#/components/schemas/Span'
+        step_secs:
+          title: Step Secs
+          type: integer
+        total:
+          $ref: '#/components/schemas/Activity'
+        points:
+          description: Oldest first. The last is still filling.
+          items:
+            $ref: '#/components/schemas/Activity'
+          title: Points
+          type: array
+      required:
+      - span
+      - step_secs
+      - total
+      - points
+      title: ActivitySeries
+      type: object
+    AgentChoice:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+      required:
+      - name
+      - description
+      title: AgentChoice
+      type: object
     AgentList:
       properties:
         object:
@@ -4491,6 +9432,40 @@ components:
       required:
       - data
       title: AgentList
+      type: object
+    AnswerUsage:
+      properties:
+        agent:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Agent
+        model:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Model
+        input_tokens:
+          default: 0
+          title: Input Tokens
+          type: integer
+        output_tokens:
+          default: 0
+          title: Output Tokens
+          type: integer
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          title: Cost Usd
+        truncated:
+          default: false
+          title: Truncated
+          type: boolean
+      title: AnswerUsage
       type: object
     Approval:
       properties:
@@ -4522,6 +9497,38 @@ components:
       - timeout_secs
       title: Approval
       type: object
+    ApprovalAnswered:
+      properties:
+        message:
+          title: Message
+          type: string
+      required:
+      - message
+      title: ApprovalAnswered
+      type: object
+    ApprovalArgument:
+      properties:
+        name:
+          title: Name
+          type: string
+        text:
+          description: Uncut. Invisible and direction-changing characters are written as escapes.
+          title: Text
+          type: string
+      required:
+      - name
+      - text
+      title: ApprovalArgument
+      type: object
+    ApprovalDecision:
+      additionalProperties: false
+      properties:
+        decision:
+          $ref: '#/components/schemas/Decision'
+      required:
+      - decision
+      title: ApprovalDecision
+      type: object
     Approvals:
       properties:
         approvals:
@@ -4532,6 +9539,131 @@ components:
       required:
       - approvals
       title: Approvals
+      type: object
+    AuditPage:
+      properties:
+        entries:
+          items:
+            $ref: '#/components/schemas/AuditRow'
+          title: Entries
+          type: array
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A filtered page can be short or empty, and still have one.
+          title: Next
+      required:
+      - entries
+      - next
+      title: AuditPage
+      type: object
+    AuditRow:
+      properties:
+        at:
+          title: At
+          type: string
+        principal:
+          title: Principal
+          type: string
+        skill:
+          description: An operator's action begins with `admin.`.
+          title: Skill
+          type: string
+        decision:
+          title: Decision
+          type: string
+        decided_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Decided By
+        outcome:
+          title: Outcome
+          type: string
+        duration_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Duration Ms
+        conversation:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Conversation
+        call_id:
+          title: Call Id
+          type: string
+        arguments:
+          title: Arguments
+          type: string
+      required:
+      - at
+      - principal
+      - skill
+      - decision
+      - decided_by
+      - outcome
+      - duration_ms
+      - conversation
+      - call_id
+      - arguments
+      title: AuditRow
+      type: object
+    ChannelStanding:
+      properties:
+        name:
+          title: Name
+          type: string
+        kind:
+          title: Kind
+          type: string
+        status:
+          enum:
+          - starting
+          - ok
+          - down
+          title: Status
+          type: string
+        replica:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Replica
+        restarts:
+          title: Restarts
+          type: integer
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        bad_signature_secs_ago:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Bad Signature Secs Ago
+        send_failed_secs_ago:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Send Failed Secs Ago
+        send_error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Send Error
+      required:
+      - name
+      - kind
+      - status
+      - replica
+      - restarts
+      - error
+      - bad_signature_secs_ago
+      - send_failed_secs_ago
+      - send_error
+      title: ChannelStanding
       type: object
     ChatMessage:
       properties:
@@ -4793,6 +9925,34 @@ components:
       - status
       title: Component
       type: object
+    Concern:
+      properties:
+        code:
+          description: A stable word, such as no_worker or dead_letters.
+          title: Code
+          type: string
+        severity:
+          description: A fault leaves messages unanswered.
+          enum:
+          - fault
+          - warning
+          - waiting
+          title: Severity
+          type: string
+        message:
+          title: Message
+          type: string
+        command:
+          description: Where to begin, in a terminal.
+          title: Command
+          type: string
+      required:
+      - code
+      - severity
+      - message
+      - command
+      title: Concern
+      type: object
     ConsentForm:
       properties:
         decision:
@@ -4809,6 +9969,261 @@ components:
       required:
       - decision
       title: ConsentForm
+      type: object
+    ConsoleCode:
+      properties:
+        code:
+          description: From `laneway console` or `laneway pair --for console`.
+          title: Code
+          type: string
+      required:
+      - code
+      title: ConsoleCode
+      type: object
+    ConsoleProof:
+      properties:
+        proof:
+          description: The bearer token, which works only together with the cookie.
+          title: Proof
+          type: string
+        expires_in:
+          title: Expires In
+          type: integer
+      required:
+      - proof
+      - expires_in
+      title: ConsoleProof
+      type: object
+    ConsoleSession:
+      properties:
+        principal:
+          title: Principal
+          type: string
+        role:
+          $ref: '#/components/schemas/Role'
+        token_id:
+          title: Token Id
+          type: string
+      required:
+      - principal
+      - role
+      - token_id
+      title: ConsoleSession
+      type: object
+    ConversationList:
+      properties:
+        conversations:
+          description: The last used come first.
+          items:
+            $ref: '#/components/schemas/ConversationRow'
+          title: Conversations
+          type: array
+        in_messages:
+          description: Others, by the index of messages.
+          items:
+            $ref: '#/components/schemas/ConversationRow'
+          title: In Messages
+          type: array
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A search that has looked at 2,000 may have one with no results.
+          title: Next
+        incomplete:
+          description: Those from before an upgrade are still being listed.
+          title: Incomplete
+          type: boolean
+      required:
+      - conversations
+      - in_messages
+      - next
+      - incomplete
+      title: ConversationList
+      type: object
+    ConversationPage:
+      properties:
+        conversation:
+          $ref: '#/components/schemas/ConversationRow'
+        sessions:
+          items:
+            $ref: '#/components/schemas/ConversationSession'
+          title: Sessions
+          type: array
+        session:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Session
+        turns:
+          description: The oldest come first.
+          items:
+            $ref: '#/components/schemas/TimedTurn'
+          title: Turns
+          type: array
+        earlier:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The `before` of the turns that precede these.
+          title: Earlier
+      required:
+      - conversation
+      - sessions
+      - session
+      - turns
+      - earlier
+      title: ConversationPage
+      type: object
+    ConversationRow:
+      properties:
+        id:
+          title: Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+        channel:
+          title: Channel
+          type: string
+        place:
+          title: Place
+          type: string
+        title:
+          title: Title
+          type: string
+        excerpt:
+          title: Excerpt
+          type: string
+        session:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Session
+        turn:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that is being worked on, or else the last.
+          title: Turn
+        used_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Used At
+        verdict:
+          anyOf:
+          - $ref: '#/components/schemas/TurnVerdict'
+          - type: 'null'
+      required:
+      - id
+      - principal
+      - channel
+      - place
+      - title
+      - excerpt
+      - session
+      - turn
+      - used_at
+      - verdict
+      title: ConversationRow
+      type: object
+    ConversationSession:
+      properties:
+        id:
+          title: Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+        title:
+          title: Title
+          type: string
+        begun_at:
+          title: Begun At
+          type: string
+      required:
+      - id
+      - principal
+      - title
+      - begun_at
+      title: ConversationSession
+      type: object
+    CoolingKey:
+      properties:
+        key:
+          description: Its place among the provider's keys, from 1.
+          title: Key
+          type: integer
+        failure:
+          title: Failure
+          type: string
+        secs:
+          title: Secs
+          type: integer
+      required:
+      - key
+      - failure
+      - secs
+      title: CoolingKey
+      type: object
+    DeadLetter:
+      properties:
+        id:
+          title: Id
+          type: string
+        kind:
+          title: Kind
+          type: string
+        principal:
+          title: Principal
+          type: string
+        lane:
+          title: Lane
+          type: string
+        failed_at:
+          title: Failed At
+          type: string
+        code:
+          title: Code
+          type: string
+        cause:
+          description: In full, as the provider or the platform gave it.
+          title: Cause
+          type: string
+        text:
+          description: The beginning of the message or the reply.
+          title: Text
+          type: string
+        verdict:
+          $ref: '#/components/schemas/TurnVerdict'
+      required:
+      - id
+      - kind
+      - principal
+      - lane
+      - failed_at
+      - code
+      - cause
+      - text
+      - verdict
+      title: DeadLetter
+      type: object
+    DeadLetterList:
+      properties:
+        dead_letters:
+          description: The newest come first.
+          items:
+            $ref: '#/components/schemas/DeadLetter'
+          title: Dead Letters
+          type: array
+        more:
+          title: More
+          type: boolean
+      required:
+      - dead_letters
+      - more
+      title: DeadLetterList
       type: object
     Decision:
       enum:
@@ -4830,6 +10245,19 @@ components:
       - deleted
       title: Deleted
       type: object
+    DeviceCode:
+      properties:
+        code:
+          title: Code
+          type: string
+        expires_in:
+          title: Expires In
+          type: integer
+      required:
+      - code
+      - expires_in
+      title: DeviceCode
+      type: object
     Done:
       properties:
         done:
@@ -4838,6 +10266,80 @@ components:
           title: Done
           type: boolean
       title: Done
+      type: object
+    EndedTurn:
+      properties:
+        id:
+          title: Id
+          type: string
+        at:
+          title: At
+          type: string
+        status:
+          enum:
+          - done
+          - failed
+          - cancelled
+          title: Status
+          type: string
+        messages:
+          items:
+            $ref: '#/components/schemas/SessionMessage'
+          title: Messages
+          type: array
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Error
+        approvals:
+          anyOf:
+          - items:
+              additionalProperties: true
+              type: object
+            type: array
+          - type: 'null'
+          default: null
+          description: Each has call_id, skill, verdict and by.
+          title: Approvals
+        summary:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Summary
+        usage:
+          anyOf:
+          - $ref: '#/components/schemas/AnswerUsage'
+          - type: 'null'
+          description: Known for as long as the turn itself can be read.
+      required:
+      - id
+      - at
+      - status
+      - messages
+      - usage
+      title: EndedTurn
+      type: object
+    ErasureAsked:
+      additionalProperties: false
+      properties:
+        principal:
+          description: A principal's name.
+          maxLength: 512
+          minLength: 1
+          title: Principal
+          type: string
+        confirm:
+          description: The name again.
+          maxLength: 512
+          title: Confirm
+          type: string
+      required:
+      - principal
+      - confirm
+      title: ErasureAsked
       type: object
     Error:
       properties:
@@ -4867,6 +10369,54 @@ components:
       - error
       - code
       title: Error
+      type: object
+    EveryonesGoals:
+      properties:
+        more:
+          description: A higher `limit`, or a `principal`, may show more.
+          title: More
+          type: boolean
+        goals:
+          items:
+            $ref: '#/components/schemas/OwnedGoal'
+          title: Goals
+          type: array
+      required:
+      - more
+      - goals
+      title: EveryonesGoals
+      type: object
+    EveryonesRuns:
+      properties:
+        more:
+          description: A higher `limit`, or a `principal`, may show more.
+          title: More
+          type: boolean
+        runs:
+          items:
+            $ref: '#/components/schemas/OwnedRun'
+          title: Runs
+          type: array
+      required:
+      - more
+      - runs
+      title: EveryonesRuns
+      type: object
+    EveryonesSchedules:
+      properties:
+        more:
+          description: A higher `limit`, or a `principal`, may show more.
+          title: More
+          type: boolean
+        schedules:
+          items:
+            $ref: '#/components/schemas/WordedSchedule'
+          title: Schedules
+          type: array
+      required:
+      - more
+      - schedules
+      title: EveryonesSchedules
       type: object
     Fault:
       properties:
@@ -5111,6 +10661,35 @@ components:
       - started_at
       title: GoalSummary
       type: object
+    GrantAsked:
+      additionalProperties: false
+      properties:
+        principal:
+          description: A principal's name.
+          maxLength: 512
+          minLength: 1
+          title: Principal
+          type: string
+        role:
+          anyOf:
+          - $ref: '#/components/schemas/Role'
+          - type: 'null'
+          default: null
+          description: For all its tokens. Without it a new principal is a member.
+        scopes:
+          default:
+          - chat
+          - mcp
+          items:
+            $ref: '#/components/schemas/Scope'
+          maxItems: 3
+          minItems: 1
+          title: Scopes
+          type: array
+      required:
+      - principal
+      title: GrantAsked
+      type: object
     Health:
       properties:
         status:
@@ -5132,6 +10711,29 @@ components:
       required:
       - status
       title: Health
+      type: object
+    HeldOfPerson:
+      properties:
+        linked:
+          description: The chat identities that go with it.
+          items:
+            type: string
+          title: Linked
+          type: array
+        counts:
+          additionalProperties:
+            type: integer
+          title: Counts
+          type: object
+        files_elsewhere:
+          description: This replica's host does not have the workspaces.
+          title: Files Elsewhere
+          type: boolean
+      required:
+      - linked
+      - counts
+      - files_elsewhere
+      title: HeldOfPerson
       type: object
     HookReceipt:
       properties:
@@ -5163,6 +10765,42 @@ components:
       - url
       title: ImageUrl
       type: object
+    InstructionSkillRow:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        listed:
+          description: Whether the model is told of it.
+          title: Listed
+          type: boolean
+        files:
+          title: Files
+          type: integer
+        source:
+          title: Source
+          type: string
+        commit:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Commit
+        installed_at:
+          title: Installed At
+          type: string
+      required:
+      - name
+      - description
+      - listed
+      - files
+      - source
+      - commit
+      - installed_at
+      title: InstructionSkillRow
+      type: object
     IssuedTokens:
       properties:
         access_token:
@@ -5187,6 +10825,254 @@ components:
       - refresh_token
       - expires_in
       title: IssuedTokens
+      type: object
+    KnowledgeAdded:
+      properties:
+        id:
+          title: Id
+          type: string
+        status:
+          enum:
+          - added
+          - updated
+          - unchanged
+          title: Status
+          type: string
+        passages:
+          title: Passages
+          type: integer
+      required:
+      - id
+      - status
+      - passages
+      title: KnowledgeAdded
+      type: object
+    KnowledgeDocument:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        passages:
+          title: Passages
+          type: integer
+        updated_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null if its first add was cut short.
+          title: Updated At
+        edited:
+          description: Whether a passage has been changed since it was added.
+          title: Edited
+          type: boolean
+      required:
+      - id
+      - name
+      - passages
+      - updated_at
+      - edited
+      title: KnowledgeDocument
+      type: object
+    KnowledgeDraft:
+      additionalProperties: false
+      properties:
+        principal:
+          anyOf:
+          - maxLength: 512
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: A principal or a group. Left out, the shared knowledge.
+          title: Principal
+        name:
+          description: Whoever recalls a passage sees it.
+          maxLength: 4096
+          minLength: 1
+          title: Name
+          type: string
+        text:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Markdown or text, of up to 2,000,000 characters.
+          title: Text
+        file:
+          anyOf:
+          - $ref: '#/components/schemas/KnowledgeFile'
+          - type: 'null'
+          default: null
+          description: Markdown, text, HTML or PDF, in place of `text`.
+        replace:
+          default: false
+          description: Whether it may take the place of a document of that name.
+          title: Replace
+          type: boolean
+      required:
+      - name
+      title: KnowledgeDraft
+      type: object
+    KnowledgeFile:
+      additionalProperties: false
+      properties:
+        name:
+          description: Its ending tells the format. No file is opened by it.
+          maxLength: 1000
+          title: Name
+          type: string
+        base64:
+          description: The content, of up to 20 MiB.
+          title: Base64
+          type: string
+      required:
+      - name
+      - base64
+      title: KnowledgeFile
+      type: object
+    KnowledgeHit:
+      properties:
+        id:
+          title: Id
+          type: string
+        text:
+          title: Text
+          type: string
+        score:
+          title: Score
+          type: number
+        document_id:
+          title: Document Id
+          type: string
+        document:
+          title: Document
+          type: string
+      required:
+      - id
+      - text
+      - score
+      - document_id
+      - document
+      title: KnowledgeHit
+      type: object
+    KnowledgeHits:
+      properties:
+        results:
+          items:
+            $ref: '#/components/schemas/KnowledgeHit'
+          title: Results
+          type: array
+      required:
+      - results
+      title: KnowledgeHits
+      type: object
+    KnowledgePage:
+      properties:
+        documents:
+          items:
+            $ref: '#/components/schemas/KnowledgeDocument'
+          title: Documents
+          type: array
+        next:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next
+      required:
+      - documents
+      - next
+      title: KnowledgePage
+      type: object
+    KnowledgePassage:
+      properties:
+        id:
+          title: Id
+          type: string
+        place:
+          title: Place
+          type: integer
+        text:
+          title: Text
+          type: string
+      required:
+      - id
+      - place
+      - text
+      title: KnowledgePassage
+      type: object
+    KnowledgeText:
+      properties:
+        document:
+          $ref: '#/components/schemas/KnowledgeDocument'
+        passages:
+          items:
+            $ref: '#/components/schemas/KnowledgePassage'
+          title: Passages
+          type: array
+        first:
+          title: First
+          type: integer
+        next:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next
+      required:
+      - document
+      - passages
+      - first
+      - next
+      title: KnowledgeText
+      type: object
+    KnownPrincipal:
+      properties:
+        name:
+          title: Name
+          type: string
+        kind:
+          description: A `named` one can hold tokens and a role.
+          enum:
+          - named
+          - chat
+          - group
+          - hook
+          title: Kind
+          type: string
+        role:
+          anyOf:
+          - $ref: '#/components/schemas/Role'
+          - type: 'null'
+          description: A group has none, and a hook's is in the config.
+        approved:
+          description: A chat identity that an owner has let in.
+          title: Approved
+          type: boolean
+        in_config:
+          title: In Config
+          type: boolean
+        linked_to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Linked To
+        chats:
+          description: The chat identities that are linked to it.
+          items:
+            type: string
+          title: Chats
+          type: array
+      required:
+      - name
+      - kind
+      - role
+      - approved
+      - in_config
+      - linked_to
+      - chats
+      title: KnownPrincipal
       type: object
     Limits:
       properties:
@@ -5243,6 +11129,64 @@ components:
       - description
       title: ListedAgent
       type: object
+    MarkdownAsked:
+      additionalProperties: false
+      properties:
+        text:
+          maxLength: 100000
+          title: Text
+          type: string
+      required:
+      - text
+      title: MarkdownAsked
+      type: object
+    MarkdownBlock:
+      description: It begins at `line`, counted from 0, and no earlier text has a bearing on it.
+      properties:
+        line:
+          title: Line
+          type: integer
+        element:
+          $ref: '#/components/schemas/MarkdownElement'
+      required:
+      - line
+      - element
+      title: MarkdownBlock
+      type: object
+    MarkdownElement:
+      description: '`value` is a link''s address, a list''s first number, or a cell''s alignment.'
+      properties:
+        tag:
+          title: Tag
+          type: string
+        children:
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/MarkdownElement'
+            - type: string
+          title: Children
+          type: array
+        value:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Value
+      required:
+      - tag
+      title: MarkdownElement
+      type: object
+    MarkdownParsed:
+      properties:
+        blocks:
+          items:
+            $ref: '#/components/schemas/MarkdownBlock'
+          title: Blocks
+          type: array
+      required:
+      - blocks
+      title: MarkdownParsed
+      type: object
     Match:
       description: A passage of knowledge has a `source`, and a message a `session` and a `role`.
       properties:
@@ -5273,6 +11217,39 @@ components:
       - score
       - at
       title: Match
+      type: object
+    McpServerRow:
+      properties:
+        name:
+          title: Name
+          type: string
+        status:
+          enum:
+          - ok
+          - starting
+          - down
+          title: Status
+          type: string
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        notes:
+          items:
+            type: string
+          title: Notes
+          type: array
+        tools:
+          title: Tools
+          type: integer
+      required:
+      - name
+      - status
+      - error
+      - notes
+      - tools
+      title: McpServerRow
       type: object
     Message:
       description: Inbound enforces what the schemas here state, with the same words on every transport.
@@ -5530,6 +11507,48 @@ components:
       - timezone
       title: NewZone
       type: object
+    NoteDraft:
+      additionalProperties: false
+      properties:
+        principal:
+          description: A principal or a group.
+          maxLength: 512
+          minLength: 1
+          title: Principal
+          type: string
+        text:
+          description: Up to 8,000 bytes. Secrets are masked.
+          title: Text
+          type: string
+      required:
+      - principal
+      - text
+      title: NoteDraft
+      type: object
+    NotesPage:
+      properties:
+        notes:
+          items:
+            $ref: '#/components/schemas/StoredNote'
+          title: Notes
+          type: array
+        total:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: All the principal's notes. A search does not count them.
+          title: Total
+        next:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next
+      required:
+      - notes
+      - total
+      - next
+      title: NotesPage
+      type: object
     Notification:
       properties:
         id:
@@ -5594,6 +11613,471 @@ components:
       - error
       title: OpenAIError
       type: object
+    OpenTurn:
+      properties:
+        id:
+          title: Id
+          type: string
+        message:
+          title: Message
+          type: string
+      required:
+      - id
+      - message
+      title: OpenTurn
+      type: object
+    OrderedRun:
+      properties:
+        id:
+          title: Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+      required:
+      - id
+      - principal
+      title: OrderedRun
+      type: object
+    OutlinedRun:
+      properties:
+        id:
+          title: Id
+          type: string
+        workflow:
+          title: Workflow
+          type: string
+        version:
+          description: Of the definition that it began with.
+          title: Version
+          type: string
+        trigger:
+          $ref: '#/components/schemas/Trigger'
+        acts_as:
+          description: 'Whose data it uses: its starter''s, or a group''s.'
+          title: Acts As
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        step:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that it is at, or ended at.
+          title: Step
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Ended At
+        duration_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Duration Ms
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Code
+        principal:
+          description: Who started it.
+          title: Principal
+          type: string
+        input:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          title: Input
+        output:
+          title: Output
+        steps:
+          description: 'Each pass through a step: its input, result, branch and cost.'
+          items:
+            additionalProperties: true
+            type: object
+          title: Steps
+          type: array
+        outline:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/OutlinedStep'
+            type: array
+          - type: 'null'
+          description: Null if its definition is no longer known.
+          title: Outline
+      required:
+      - id
+      - workflow
+      - version
+      - trigger
+      - acts_as
+      - status
+      - step
+      - started_at
+      - ended_at
+      - duration_ms
+      - cost_usd
+      - error
+      - code
+      - principal
+      - input
+      - output
+      - steps
+      - outline
+      title: OutlinedRun
+      type: object
+    OutlinedStep:
+      properties:
+        name:
+          title: Name
+          type: string
+        kind:
+          title: Kind
+          type: string
+        uses:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Its skill, agent or tier.
+          title: Uses
+        asks:
+          description: Whether it waits for an owner's approval.
+          title: Asks
+          type: boolean
+        routes:
+          additionalProperties:
+            type: string
+          description: 'By branch: a step''s name, `end` or `fail`.'
+          title: Routes
+          type: object
+      required:
+      - name
+      - kind
+      - uses
+      - asks
+      - routes
+      title: OutlinedStep
+      type: object
+    Overview:
+      properties:
+        replicas:
+          items:
+            $ref: '#/components/schemas/ReplicaStanding'
+          title: Replicas
+          type: array
+        channels:
+          items:
+            $ref: '#/components/schemas/ChannelStanding'
+          title: Channels
+          type: array
+        providers:
+          items:
+            $ref: '#/components/schemas/ProviderStanding'
+          title: Providers
+          type: array
+        queue:
+          $ref: '#/components/schemas/QueueStanding'
+        dead_letters:
+          title: Dead Letters
+          type: integer
+        approvals:
+          title: Approvals
+          type: integer
+        pairing_requests:
+          title: Pairing Requests
+          type: integer
+        attention:
+          items:
+            $ref: '#/components/schemas/Concern'
+          title: Attention
+          type: array
+        activity:
+          $ref: '#/components/schemas/ActivitySeries'
+        idle:
+          description: No turn has ended for a week, as in a new install.
+          title: Idle
+          type: boolean
+      required:
+      - replicas
+      - channels
+      - providers
+      - queue
+      - dead_letters
+      - approvals
+      - pairing_requests
+      - attention
+      - activity
+      - idle
+      title: Overview
+      type: object
+    OwnChat:
+      properties:
+        agents:
+          items:
+            $ref: '#/components/schemas/AgentChoice'
+          title: Agents
+          type: array
+        last_seq:
+          description: Whatever this answer lacks is in the frames after it.
+          title: Last Seq
+          type: integer
+        ended:
+          items:
+            $ref: '#/components/schemas/EndedTurn'
+          title: Ended
+          type: array
+        open:
+          items:
+            $ref: '#/components/schemas/OpenTurn'
+          title: Open
+          type: array
+        earlier:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Asks for earlier turns, if there are any.
+          title: Earlier
+      required:
+      - agents
+      - last_seq
+      - ended
+      - open
+      - earlier
+      title: OwnChat
+      type: object
+    OwnedGoal:
+      properties:
+        id:
+          title: Id
+          type: string
+        turn_id:
+          description: Its job, as approvals and dead letters name it.
+          title: Turn Id
+          type: string
+        text:
+          title: Text
+          type: string
+        status:
+          $ref: '#/components/schemas/GoalStatus'
+        steps:
+          description: How many have begun.
+          title: Steps
+          type: integer
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Ended At
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: While it is asking.
+          title: Question
+        answer_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Answer By
+        outcome:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Once it has ended.
+          title: Outcome
+        principal:
+          title: Principal
+          type: string
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+      required:
+      - id
+      - turn_id
+      - text
+      - status
+      - steps
+      - started_at
+      - principal
+      - cost_usd
+      title: OwnedGoal
+      type: object
+    OwnedGoalDetail:
+      properties:
+        id:
+          title: Id
+          type: string
+        turn_id:
+          description: Its job, as approvals and dead letters name it.
+          title: Turn Id
+          type: string
+        text:
+          title: Text
+          type: string
+        status:
+          $ref: '#/components/schemas/GoalStatus'
+        steps:
+          description: How many have begun.
+          title: Steps
+          type: integer
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Ended At
+        question:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: While it is asking.
+          title: Question
+        answer_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Answer By
+        outcome:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Once it has ended.
+          title: Outcome
+        limits:
+          $ref: '#/components/schemas/Limits'
+        spent:
+          additionalProperties: true
+          title: Spent
+          type: object
+        trace:
+          items:
+            $ref: '#/components/schemas/GoalEvent'
+          title: Trace
+          type: array
+        principal:
+          title: Principal
+          type: string
+      required:
+      - id
+      - turn_id
+      - text
+      - status
+      - steps
+      - started_at
+      - limits
+      - spent
+      - trace
+      - principal
+      title: OwnedGoalDetail
+      type: object
+    OwnedRun:
+      properties:
+        id:
+          title: Id
+          type: string
+        workflow:
+          title: Workflow
+          type: string
+        version:
+          description: Of the definition that it began with.
+          title: Version
+          type: string
+        trigger:
+          $ref: '#/components/schemas/Trigger'
+        acts_as:
+          description: 'Whose data it uses: its starter''s, or a group''s.'
+          title: Acts As
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        step:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The one that it is at, or ended at.
+          title: Step
+        started_at:
+          title: Started At
+          type: string
+        ended_at:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Ended At
+        duration_ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Duration Ms
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+        code:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Code
+        principal:
+          description: Who started it.
+          title: Principal
+          type: string
+      required:
+      - id
+      - workflow
+      - version
+      - trigger
+      - acts_as
+      - status
+      - step
+      - started_at
+      - ended_at
+      - duration_ms
+      - cost_usd
+      - error
+      - code
+      - principal
+      title: OwnedRun
+      type: object
     Paired:
       properties:
         paired:
@@ -5616,6 +12100,41 @@ components:
       - token
       - message
       title: Paired
+      type: object
+    PairingRequest:
+      properties:
+        code:
+          title: Code
+          type: string
+        identity:
+          title: Identity
+          type: string
+        name:
+          description: What the stranger calls themselves. It proves nothing.
+          title: Name
+          type: string
+        alias:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Alias
+      required:
+      - code
+      - identity
+      - name
+      - alias
+      title: PairingRequest
+      type: object
+    PairingRequests:
+      properties:
+        requests:
+          items:
+            $ref: '#/components/schemas/PairingRequest'
+          title: Requests
+          type: array
+      required:
+      - requests
+      title: PairingRequests
       type: object
     Part:
       properties:
@@ -5654,6 +12173,338 @@ components:
       - type
       title: Part
       type: object
+    PassageDraft:
+      additionalProperties: false
+      properties:
+        principal:
+          anyOf:
+          - maxLength: 512
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: A principal or a group. Left out, the shared knowledge.
+          title: Principal
+        place:
+          description: The passage's `place`, as it was read.
+          maximum: 1000000000
+          minimum: 0
+          title: Place
+          type: integer
+        passage:
+          description: Its `id`, as it was read.
+          maxLength: 64
+          title: Passage
+          type: string
+        text:
+          maxLength: 2000
+          minLength: 1
+          title: Text
+          type: string
+      required:
+      - place
+      - passage
+      - text
+      title: PassageDraft
+      type: object
+    PersonaDocument:
+      properties:
+        name:
+          title: Name
+          type: string
+        shared:
+          title: Shared
+          type: boolean
+        text:
+          title: Text
+          type: string
+        version:
+          title: Version
+          type: string
+      required:
+      - name
+      - shared
+      - text
+      - version
+      title: PersonaDocument
+      type: object
+    PersonaDocuments:
+      properties:
+        documents:
+          items:
+            $ref: '#/components/schemas/PersonaDocument'
+          title: Documents
+          type: array
+        max_bytes:
+          default: 32000
+          title: Max Bytes
+          type: integer
+      required:
+      - documents
+      title: PersonaDocuments
+      type: object
+    PersonaDraft:
+      additionalProperties: false
+      properties:
+        principal:
+          default: owner
+          description: Whose USER.md and HEARTBEAT.md. A group has neither.
+          maxLength: 512
+          minLength: 1
+          title: Principal
+          type: string
+        name:
+          enum:
+          - IDENTITY.md
+          - SOUL.md
+          - AGENTS.md
+          - TOOLS.md
+          - USER.md
+          - HEARTBEAT.md
+          title: Name
+          type: string
+        text:
+          description: Up to 32,000 bytes. An empty one removes the document.
+          title: Text
+          type: string
+        version:
+          description: That of the document as it was read.
+          maxLength: 64
+          title: Version
+          type: string
+      required:
+      - name
+      - text
+      - version
+      title: PersonaDraft
+      type: object
+    PersonaSaved:
+      properties:
+        document:
+          $ref: '#/components/schemas/PersonaDocument'
+        masked:
+          description: Whether a secret in the text was masked.
+          title: Masked
+          type: boolean
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
+      required:
+      - document
+      - masked
+      - warnings
+      title: PersonaSaved
+      type: object
+    PoolStanding:
+      properties:
+        name:
+          title: Name
+          type: string
+        workers:
+          title: Workers
+          type: integer
+        waiting:
+          title: Waiting
+          type: integer
+      required:
+      - name
+      - workers
+      - waiting
+      title: PoolStanding
+      type: object
+    PrincipalDetail:
+      properties:
+        principal:
+          $ref: '#/components/schemas/KnownPrincipal'
+        listed:
+          description: If not, the name may still have data, as a group's can.
+          title: Listed
+          type: boolean
+        is_caller:
+          title: Is Caller
+          type: boolean
+        tokens:
+          items:
+            $ref: '#/components/schemas/PrincipalToken'
+          title: Tokens
+          type: array
+        chats:
+          items:
+            $ref: '#/components/schemas/KnownPrincipal'
+          title: Chats
+          type: array
+        day:
+          $ref: '#/components/schemas/PrincipalSpend'
+        month:
+          $ref: '#/components/schemas/PrincipalSpend'
+      required:
+      - principal
+      - listed
+      - is_caller
+      - tokens
+      - chats
+      - day
+      - month
+      title: PrincipalDetail
+      type: object
+    PrincipalNames:
+      properties:
+        principals:
+          items:
+            $ref: '#/components/schemas/KnownPrincipal'
+          title: Principals
+          type: array
+        total:
+          title: Total
+          type: integer
+        next:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next
+      required:
+      - principals
+      - total
+      - next
+      title: PrincipalNames
+      type: object
+    PrincipalRow:
+      properties:
+        name:
+          title: Name
+          type: string
+        kind:
+          description: A `named` one can hold tokens and a role.
+          enum:
+          - named
+          - chat
+          - group
+          - hook
+          title: Kind
+          type: string
+        role:
+          anyOf:
+          - $ref: '#/components/schemas/Role'
+          - type: 'null'
+          description: A group has none, and a hook's is in the config.
+        approved:
+          description: A chat identity that an owner has let in.
+          title: Approved
+          type: boolean
+        in_config:
+          title: In Config
+          type: boolean
+        linked_to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Linked To
+        chats:
+          description: The chat identities that are linked to it.
+          items:
+            type: string
+          title: Chats
+          type: array
+        tokens:
+          title: Tokens
+          type: integer
+        month:
+          $ref: '#/components/schemas/PrincipalSpend'
+      required:
+      - name
+      - kind
+      - role
+      - approved
+      - in_config
+      - linked_to
+      - chats
+      - tokens
+      - month
+      title: PrincipalRow
+      type: object
+    PrincipalRows:
+      properties:
+        principals:
+          items:
+            $ref: '#/components/schemas/PrincipalRow'
+          title: Principals
+          type: array
+        total:
+          title: Total
+          type: integer
+        next:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Next
+      required:
+      - principals
+      - total
+      - next
+      title: PrincipalRows
+      type: object
+    PrincipalSpend:
+      properties:
+        calls:
+          title: Calls
+          type: integer
+        tokens:
+          title: Tokens
+          type: integer
+        priced_usd:
+          title: Priced Usd
+          type: number
+        unpriced_calls:
+          title: Unpriced Calls
+          type: integer
+      required:
+      - calls
+      - tokens
+      - priced_usd
+      - unpriced_calls
+      title: PrincipalSpend
+      type: object
+    PrincipalToken:
+      properties:
+        id:
+          title: Id
+          type: string
+        kind:
+          enum:
+          - token
+          - oauth
+          - console
+          title: Kind
+          type: string
+        scopes:
+          items:
+            type: string
+          title: Scopes
+          type: array
+        created_at:
+          title: Created At
+          type: string
+        client:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The OAuth client, or the console.
+          title: Client
+        in_use:
+          description: This request came with it.
+          title: In Use
+          type: boolean
+      required:
+      - id
+      - kind
+      - scopes
+      - created_at
+      - client
+      - in_use
+      title: PrincipalToken
+      type: object
     PromptDetails:
       properties:
         cached_tokens:
@@ -5662,6 +12513,53 @@ components:
       required:
       - cached_tokens
       title: PromptDetails
+      type: object
+    ProviderStanding:
+      properties:
+        name:
+          title: Name
+          type: string
+        kind:
+          title: Kind
+          type: string
+        model:
+          title: Model
+          type: string
+        tier:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Tier
+        used_for:
+          items:
+            type: string
+          title: Used For
+          type: array
+        keys:
+          title: Keys
+          type: integer
+        requests_today:
+          title: Requests Today
+          type: integer
+        tokens_today:
+          title: Tokens Today
+          type: integer
+        cooling:
+          items:
+            $ref: '#/components/schemas/CoolingKey'
+          title: Cooling
+          type: array
+      required:
+      - name
+      - kind
+      - model
+      - tier
+      - used_for
+      - keys
+      - requests_today
+      - tokens_today
+      - cooling
+      title: ProviderStanding
       type: object
     Pruned:
       properties:
@@ -5682,6 +12580,30 @@ components:
       - dry_run
       - sessions
       title: Pruned
+      type: object
+    QueueStanding:
+      properties:
+        waiting:
+          title: Waiting
+          type: integer
+        running:
+          title: Running
+          type: integer
+        oldest_secs:
+          description: Of the jobs that wait for the default pool.
+          title: Oldest Secs
+          type: number
+        pools:
+          items:
+            $ref: '#/components/schemas/PoolStanding'
+          title: Pools
+          type: array
+      required:
+      - waiting
+      - running
+      - oldest_secs
+      - pools
+      title: QueueStanding
       type: object
     Ready:
       properties:
@@ -5752,6 +12674,64 @@ components:
       - id
       - deleted
       title: RemovedSchedule
+      type: object
+    ReplicaStanding:
+      properties:
+        replica:
+          title: Replica
+          type: string
+        role:
+          title: Role
+          type: string
+        version:
+          title: Version
+          type: string
+        state:
+          description: serving, draining, or silent if its report is late.
+          title: State
+          type: string
+        turns:
+          title: Turns
+          type: integer
+        capacity:
+          title: Capacity
+          type: integer
+        open_calls:
+          title: Open Calls
+          type: integer
+        uptime_secs:
+          title: Uptime Secs
+          type: integer
+        pools:
+          items:
+            type: string
+          title: Pools
+          type: array
+        model:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The one it asks first. Empty if it has none.
+          title: Model
+        settings_fault:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Why it has left out live settings.
+          title: Settings Fault
+      required:
+      - replica
+      - role
+      - version
+      - state
+      - turns
+      - capacity
+      - open_calls
+      - uptime_secs
+      - pools
+      title: ReplicaStanding
       type: object
     Reply:
       properties:
@@ -5857,6 +12837,28 @@ components:
       required:
       - token
       title: Revocation
+      type: object
+    Role:
+      enum:
+      - owner
+      - member
+      title: Role
+      type: string
+    RoleAsked:
+      additionalProperties: false
+      properties:
+        principal:
+          description: A principal's name.
+          maxLength: 512
+          minLength: 1
+          title: Principal
+          type: string
+        role:
+          $ref: '#/components/schemas/Role'
+      required:
+      - principal
+      - role
+      title: RoleAsked
       type: object
     Ruled:
       properties:
@@ -5999,6 +13001,23 @@ components:
       - runs
       title: RunList
       type: object
+    RunOrder:
+      additionalProperties: false
+      properties:
+        principal:
+          anyOf:
+          - maxLength: 512
+            type: string
+          - type: 'null'
+          default: null
+          description: 'Whose rights, memory and budget. Default: the caller''s.'
+          title: Principal
+        input:
+          additionalProperties: true
+          title: Input
+          type: object
+      title: RunOrder
+      type: object
     RunSummary:
       properties:
         id:
@@ -6102,6 +13121,21 @@ components:
       - content
       - refusal
       title: Said
+      type: object
+    SavedNote:
+      properties:
+        id:
+          description: It follows from the words, so an edit may change it.
+          title: Id
+          type: string
+        masked:
+          description: Whether a secret in the text was masked.
+          title: Masked
+          type: boolean
+      required:
+      - id
+      - masked
+      title: SavedNote
       type: object
     Schedule:
       properties:
@@ -6486,6 +13520,13 @@ components:
       - note
       title: ScheduledRun
       type: object
+    Scope:
+      enum:
+      - chat
+      - mcp
+      - admin
+      title: Scope
+      type: string
     ServerMetadata:
       properties:
         issuer:
@@ -6814,6 +13855,398 @@ components:
       - messages
       title: SessionTurn
       type: object
+    SettingEdit:
+      properties:
+        key:
+          title: Key
+          type: string
+        before:
+          title: Before
+        after:
+          title: After
+        was_live:
+          description: If not, the file's value or the default counted before.
+          title: Was Live
+          type: boolean
+        is_live:
+          title: Is Live
+          type: boolean
+      required:
+      - key
+      - before
+      - after
+      - was_live
+      - is_live
+      title: SettingEdit
+      type: object
+    SettingInForce:
+      properties:
+        key:
+          title: Key
+          type: string
+        value:
+          description: A secret is "(hidden)", or null if it is not set.
+          title: Value
+        source:
+          enum:
+          - default
+          - file
+          - .env
+          - environment
+          - flag
+          - live
+          title: Source
+          type: string
+        live:
+          description: Whether it changes without a restart.
+          title: Live
+          type: boolean
+        kind:
+          enum:
+          - text
+          - choice
+          - switch
+          - integer
+          - number
+          - list
+          - rules
+          - table
+          - secret
+          - secrets
+          title: Kind
+          type: string
+        optional:
+          description: Whether it may be null.
+          title: Optional
+          type: boolean
+        choices:
+          description: All that a choice takes; for other kinds, suggestions.
+          items:
+            type: string
+          title: Choices
+          type: array
+        description:
+          title: Description
+          type: string
+      required:
+      - key
+      - value
+      - source
+      - live
+      - kind
+      - optional
+      - choices
+      - description
+      title: SettingInForce
+      type: object
+    SettingsChange:
+      properties:
+        version:
+          title: Version
+          type: integer
+        at:
+          description: Seconds since 1970.
+          title: At
+          type: integer
+        by:
+          title: By
+          type: string
+        reverts:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Reverts
+        edits:
+          items:
+            $ref: '#/components/schemas/SettingEdit'
+          title: Edits
+          type: array
+      required:
+      - version
+      - at
+      - by
+      - reverts
+      - edits
+      title: SettingsChange
+      type: object
+    SettingsChanged:
+      properties:
+        change:
+          anyOf:
+          - $ref: '#/components/schemas/SettingsChange'
+          - type: 'null'
+          description: Null if all was so already.
+      required:
+      - change
+      title: SettingsChanged
+      type: object
+    SettingsHistory:
+      properties:
+        changes:
+          items:
+            $ref: '#/components/schemas/SettingsChange'
+          title: Changes
+          type: array
+      required:
+      - changes
+      title: SettingsHistory
+      type: object
+    SettingsInForce:
+      properties:
+        version:
+          description: The newest. With a fault, the settings are of an earlier one.
+          title: Version
+          type: integer
+        fault:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why the live values do not fit this replica's file.
+          title: Fault
+        settings:
+          items:
+            $ref: '#/components/schemas/SettingInForce'
+          title: Settings
+          type: array
+        stored:
+          additionalProperties: true
+          description: The live values, whether they fit or not.
+          title: Stored
+          type: object
+        provider_kinds:
+          items:
+            type: string
+          title: Provider Kinds
+          type: array
+      required:
+      - version
+      - fault
+      - settings
+      - stored
+      - provider_kinds
+      title: SettingsInForce
+      type: object
+    SettingsOfReplica:
+      properties:
+        replica:
+          title: Replica
+          type: string
+        role:
+          title: Role
+          type: string
+        version:
+          description: The last version that fitted its file.
+          title: Version
+          type: integer
+        fault:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why a newer one does not.
+          title: Fault
+      required:
+      - replica
+      - role
+      - version
+      - fault
+      title: SettingsOfReplica
+      type: object
+    SettingsSpread:
+      properties:
+        version:
+          description: The newest.
+          title: Version
+          type: integer
+        replicas:
+          items:
+            $ref: '#/components/schemas/SettingsOfReplica'
+          title: Replicas
+          type: array
+      required:
+      - version
+      - replicas
+      title: SettingsSpread
+      type: object
+    SettingsToChange:
+      additionalProperties: false
+      properties:
+        set:
+          additionalProperties: true
+          description: By dotted key.
+          maxProperties: 200
+          title: Set
+          type: object
+        unset:
+          description: Keys, or tables.
+          items:
+            type: string
+          maxItems: 200
+          title: Unset
+          type: array
+        seen:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: Refuse if these keys have changed since this version.
+          title: Seen
+      title: SettingsToChange
+      type: object
+    SettingsToRevert:
+      additionalProperties: false
+      properties:
+        version:
+          title: Version
+          type: integer
+        set:
+          additionalProperties: true
+          description: A key, given again.
+          maxProperties: 200
+          title: Set
+          type: object
+      required:
+      - version
+      title: SettingsToRevert
+      type: object
+    ShelvedWorkflow:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        version:
+          title: Version
+          type: string
+        input:
+          additionalProperties: true
+          description: The JSON Schema of a run's input.
+          title: Input
+          type: object
+        steps:
+          title: Steps
+          type: integer
+      required:
+      - name
+      - description
+      - version
+      - input
+      - steps
+      title: ShelvedWorkflow
+      type: object
+    ShelvedWorkflows:
+      properties:
+        workflows:
+          items:
+            $ref: '#/components/schemas/ShelvedWorkflow'
+          title: Workflows
+          type: array
+      required:
+      - workflows
+      title: ShelvedWorkflows
+      type: object
+    SkillBreaker:
+      properties:
+        state:
+          enum:
+          - closed
+          - open
+          - half_open
+          title: State
+          type: string
+        failures:
+          description: Failed calls in a row.
+          title: Failures
+          type: integer
+        wait_secs:
+          description: Until an open one lets a trial call through.
+          title: Wait Secs
+          type: integer
+      required:
+      - state
+      - failures
+      - wait_secs
+      title: SkillBreaker
+      type: object
+    SkillRow:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        source:
+          enum:
+          - built_in
+          - plugin
+          - mcp
+          - workflow
+          title: Source
+          type: string
+        effect:
+          enum:
+          - read
+          - local
+          - external
+          title: Effect
+          type: string
+        policy:
+          enum:
+          - allowed
+          - auto_approved
+          - ask
+          - ask_each_time
+          - refused
+          title: Policy
+          type: string
+        for_members:
+          title: For Members
+          type: boolean
+        breaker:
+          $ref: '#/components/schemas/SkillBreaker'
+      required:
+      - name
+      - description
+      - source
+      - effect
+      - policy
+      - for_members
+      - breaker
+      title: SkillRow
+      type: object
+    SkillSurvey:
+      properties:
+        skills:
+          items:
+            $ref: '#/components/schemas/SkillRow'
+          title: Skills
+          type: array
+        instructions:
+          items:
+            $ref: '#/components/schemas/InstructionSkillRow'
+          title: Instructions
+          type: array
+        servers:
+          description: As the replica that answers finds them.
+          items:
+            $ref: '#/components/schemas/McpServerRow'
+          title: Servers
+          type: array
+      required:
+      - skills
+      - instructions
+      - servers
+      title: SkillSurvey
+      type: object
+    Span:
+      enum:
+      - hour
+      - day
+      - week
+      title: Span
+      type: string
     StartedRun:
       properties:
         id:
@@ -6847,6 +14280,23 @@ components:
       required:
       - status
       title: Stored
+      type: object
+    StoredNote:
+      properties:
+        id:
+          title: Id
+          type: string
+        text:
+          title: Text
+          type: string
+        at:
+          title: At
+          type: string
+      required:
+      - id
+      - text
+      - at
+      title: StoredNote
       type: object
     StoredSchedule:
       properties:
@@ -6961,6 +14411,43 @@ components:
       - created_at
       title: StoredSchedule
       type: object
+    StrangerAdmitted:
+      properties:
+        identity:
+          title: Identity
+          type: string
+        role:
+          $ref: '#/components/schemas/Role'
+        new_principal:
+          title: New Principal
+          type: boolean
+      required:
+      - identity
+      - role
+      - new_principal
+      title: StrangerAdmitted
+      type: object
+    StrangerTerms:
+      additionalProperties: false
+      properties:
+        principal:
+          anyOf:
+          - description: A principal's name.
+            maxLength: 512
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Link them to this one, which may be new.
+          title: Principal
+        role:
+          anyOf:
+          - $ref: '#/components/schemas/Role'
+          - type: 'null'
+          default: null
+          description: For a new principal. One that exists must have it already.
+      title: StrangerTerms
+      type: object
     StreamOptions:
       properties:
         include_usage:
@@ -6970,6 +14457,186 @@ components:
           default: null
           title: Include Usage
       title: StreamOptions
+      type: object
+    TimedTurn:
+      properties:
+        id:
+          title: Id
+          type: string
+        kind:
+          title: Kind
+          type: string
+        principal:
+          title: Principal
+          type: string
+        at:
+          title: At
+          type: string
+        message:
+          title: Message
+          type: string
+        answer:
+          title: Answer
+          type: string
+        verdict:
+          $ref: '#/components/schemas/TurnVerdict'
+        skills:
+          items:
+            type: string
+          title: Skills
+          type: array
+        input_tokens:
+          title: Input Tokens
+          type: integer
+        output_tokens:
+          title: Output Tokens
+          type: integer
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null where a price is unknown.
+          title: Cost Usd
+        ms:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Ms
+        timeline:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/TimelineBar'
+            type: array
+          - type: 'null'
+          description: Null once only the transcript has the turn.
+          title: Timeline
+        is_cut:
+          description: The timeline was too long, and has lost its beginning.
+          title: Is Cut
+          type: boolean
+        can_stop:
+          description: With `DELETE /v1/turns/{id}`.
+          title: Can Stop
+          type: boolean
+        conversation:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Conversation
+        part_of:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The turn that started this delivery or sub-agent.
+          title: Part Of
+      required:
+      - id
+      - kind
+      - principal
+      - at
+      - message
+      - answer
+      - verdict
+      - skills
+      - input_tokens
+      - output_tokens
+      - cost_usd
+      - ms
+      - timeline
+      - is_cut
+      - can_stop
+      - conversation
+      - part_of
+      title: TimedTurn
+      type: object
+    TimelineBar:
+      properties:
+        kind:
+          enum:
+          - wait
+          - work
+          - model
+          - skill
+          - approval
+          - agent
+          - takeover
+          - retry
+          - delivery
+          title: Kind
+          type: string
+        label:
+          title: Label
+          type: string
+        at_ms:
+          description: Since 1970, by Redis's clock.
+          title: At Ms
+          type: integer
+        ms:
+          title: Ms
+          type: integer
+        result:
+          enum:
+          - ok
+          - failed
+          - unknown
+          - open
+          title: Result
+          type: string
+        detail:
+          title: Detail
+          type: string
+        inner:
+          description: It is part of the last bar that is not.
+          title: Inner
+          type: boolean
+        input_tokens:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Input Tokens
+        output_tokens:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Output Tokens
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Cost Usd
+        job:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A delivery or a sub-agent, which has a timeline of its own.
+          title: Job
+      required:
+      - kind
+      - label
+      - at_ms
+      - ms
+      - result
+      - detail
+      - inner
+      - input_tokens
+      - output_tokens
+      - cost_usd
+      - job
+      title: TimelineBar
+      type: object
+    TokenMade:
+      properties:
+        id:
+          title: Id
+          type: string
+        token:
+          description: Shown this once.
+          title: Token
+          type: string
+      required:
+      - id
+      - token
+      title: TokenMade
       type: object
     TokenRequest:
       properties:
@@ -7022,6 +14689,20 @@ components:
       - grant_type
       - client_id
       title: TokenRequest
+      type: object
+    TokenRevoked:
+      properties:
+        principal:
+          title: Principal
+          type: string
+        active_schedules:
+          description: They go on, and whoever had the token may have made them.
+          title: Active Schedules
+          type: integer
+      required:
+      - principal
+      - active_schedules
+      title: TokenRevoked
       type: object
     ToolCall:
       properties:
@@ -7118,6 +14799,62 @@ components:
       - status
       title: Turn
       type: object
+    TurnVerdict:
+      properties:
+        state:
+          enum:
+          - answered
+          - silent
+          - merged
+          - stopped
+          - deleted
+          - queued
+          - no_worker
+          - running
+          - approval
+          - sub_agent
+          - failed
+          - budget
+          - refused
+          - held
+          - sending
+          - retrying
+          - undelivered
+          title: State
+          type: string
+        sentence:
+          title: Sentence
+          type: string
+        next_step:
+          title: Next Step
+          type: string
+        cause:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The provider's or the platform's own words.
+          title: Cause
+        see:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The turn that holds this one up, or that took it in.
+          title: See
+        dead_letter:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The dead letter to retry.
+          title: Dead Letter
+      required:
+      - state
+      - sentence
+      - next_step
+      - cause
+      - see
+      - dead_letter
+      title: TurnVerdict
+      type: object
     Usage:
       properties:
         input_tokens:
@@ -7143,7 +14880,414 @@ components:
       - output_tokens
       title: Usage
       type: object
-    WholeApproval:
+    WaitingApproval:
+      properties:
+        request_id:
+          title: Request Id
+          type: string
+        turn_id:
+          title: Turn Id
+          type: string
+        conversation:
+          title: Conversation
+          type: string
+        principal:
+          title: Principal
+          type: string
+        tool:
+          title: Tool
+          type: string
+        by_program:
+          description: An MCP client made the call, and not the agent.
+          title: By Program
+          type: boolean
+        may_stand:
+          description: Whether `always` would cover later calls.
+          title: May Stand
+          type: boolean
+        timeout_secs:
+          description: The time that is left.
+          title: Timeout Secs
+          type: integer
+      required:
+      - request_id
+      - turn_id
+      - conversation
+      - principal
+      - tool
+      - by_program
+      - may_stand
+      - timeout_secs
+      title: WaitingApproval
+      type: object
+    WaitingApprovals:
+      properties:
+        approvals:
+          items:
+            $ref: '#/components/schemas/WaitingApproval'
+          title: Approvals
+          type: array
+      required:
+      - approvals
+      title: WaitingApprovals
+      type: object
+    WaitingCounts:
+      properties:
+        approvals:
+          title: Approvals
+          type: integer
+        pairing_requests:
+          title: Pairing Requests
+          type: integer
+        dead_letters:
+          title: Dead Letters
+          type: integer
+      required:
+      - approvals
+      - pairing_requests
+      - dead_letters
+      title: WaitingCounts
+      type: object
+    WordedSchedule:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        principal:
+          title: Principal
+          type: string
+        made_by:
+          title: Made By
+          type: string
+        when:
+          title: When
+          type: string
+        timezone:
+          title: Timezone
+          type: string
+        active_hours:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Active Hours
+        next_runs:
+          items:
+            type: string
+          title: Next Runs
+          type: array
+        state:
+          enum:
+          - active
+          - paused
+          - finished
+          title: State
+          type: string
+        paused_because:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Paused Because
+        action:
+          title: Action
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None stands for all the principal's own chats.
+          title: To
+        missed:
+          enum:
+          - once
+          - skip
+          - all
+          title: Missed
+          type: string
+        overlap:
+          enum:
+          - skip
+          - queue
+          - replace
+          title: Overlap
+          type: string
+        running:
+          description: Runs that have begun, or wait to.
+          title: Running
+          type: integer
+        failures:
+          description: In a row.
+          title: Failures
+          type: integer
+        last_run:
+          anyOf:
+          - $ref: '#/components/schemas/ScheduledRun'
+          - type: 'null'
+        created_at:
+          title: Created At
+          type: string
+        when_in_words:
+          title: When In Words
+          type: string
+      required:
+      - id
+      - name
+      - principal
+      - made_by
+      - when
+      - timezone
+      - active_hours
+      - next_runs
+      - state
+      - paused_because
+      - action
+      - arguments
+      - to
+      - missed
+      - overlap
+      - running
+      - failures
+      - last_run
+      - created_at
+      - when_in_words
+      title: WordedSchedule
+      type: object
+    WordedScheduleWithHistory:
+      properties:
+        id:
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        principal:
+          title: Principal
+          type: string
+        made_by:
+          title: Made By
+          type: string
+        when:
+          title: When
+          type: string
+        timezone:
+          title: Timezone
+          type: string
+        active_hours:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Active Hours
+        next_runs:
+          items:
+            type: string
+          title: Next Runs
+          type: array
+        state:
+          enum:
+          - active
+          - paused
+          - finished
+          title: State
+          type: string
+        paused_because:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Paused Because
+        action:
+          title: Action
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        to:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: None stands for all the principal's own chats.
+          title: To
+        missed:
+          enum:
+          - once
+          - skip
+          - all
+          title: Missed
+          type: string
+        overlap:
+          enum:
+          - skip
+          - queue
+          - replace
+          title: Overlap
+          type: string
+        running:
+          description: Runs that have begun, or wait to.
+          title: Running
+          type: integer
+        failures:
+          description: In a row.
+          title: Failures
+          type: integer
+        last_run:
+          anyOf:
+          - $ref: '#/components/schemas/ScheduledRun'
+          - type: 'null'
+        created_at:
+          title: Created At
+          type: string
+        history:
+          description: Newest first.
+          items:
+            $ref: '#/components/schemas/ScheduledRun'
+          title: History
+          type: array
+        when_in_words:
+          title: When In Words
+          type: string
+      required:
+      - id
+      - name
+      - principal
+      - made_by
+      - when
+      - timezone
+      - active_hours
+      - next_runs
+      - state
+      - paused_because
+      - action
+      - arguments
+      - to
+      - missed
+      - overlap
+      - running
+      - failures
+      - last_run
+      - created_at
+      - history
+      - when_in_words
+      title: WordedScheduleWithHistory
+      type: object
+    WordsForGoal:
+      additionalProperties: false
+      properties:
+        text:
+          maxLength: 4000
+          minLength: 1
+          title: Text
+          type: string
+      required:
+      - text
+      title: WordsForGoal
+      type: object
+    Workflow:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        version:
+          title: Version
+          type: string
+        input:
+          additionalProperties: true
+          description: The JSON Schema of a run's input.
+          title: Input
+          type: object
+      required:
+      - name
+      - description
+      - version
+      - input
+      title: Workflow
+      type: object
+    WorkflowInFull:
+      properties:
+        name:
+          title: Name
+          type: string
+        description:
+          title: Description
+          type: string
+        version:
+          title: Version
+          type: string
+        input:
+          additionalProperties: true
+          description: The JSON Schema of a run's input.
+          title: Input
+          type: object
+        outline:
+          items:
+            $ref: '#/components/schemas/OutlinedStep'
+          title: Outline
+          type: array
+        source:
+          description: The file as it was added.
+          title: Source
+          type: string
+      required:
+      - name
+      - description
+      - version
+      - input
+      - outline
+      - source
+      title: WorkflowInFull
+      type: object
+    WorkflowList:
+      properties:
+        workflows:
+          items:
+            $ref: '#/components/schemas/Workflow'
+          title: Workflows
+          type: array
+      required:
+      - workflows
+      title: WorkflowList
+      type: object
+    Zone:
+      properties:
+        timezone:
+          title: Timezone
+          type: string
+        chosen:
+          description: False while it is `automation.timezone`.
+          title: Chosen
+          type: boolean
+        local_time:
+          title: Local Time
+          type: string
+      required:
+      - timezone
+      - chosen
+      - local_time
+      title: Zone
+      type: object
+    gateway__api__admin__approvals__WholeApproval:
+      properties:
+        request:
+          $ref: '#/components/schemas/WaitingApproval'
+        arguments:
+          items:
+            $ref: '#/components/schemas/ApprovalArgument'
+          title: Arguments
+          type: array
+      required:
+      - request
+      - arguments
+      title: WholeApproval
+      type: object
+    gateway__api__approvals__WholeApproval:
       properties:
         request_id:
           title: Request Id
@@ -7177,58 +15321,6 @@ components:
       - timeout_secs
       - arguments
       title: WholeApproval
-      type: object
-    Workflow:
-      properties:
-        name:
-          title: Name
-          type: string
-        description:
-          title: Description
-          type: string
-        version:
-          title: Version
-          type: string
-        input:
-          additionalProperties: true
-          description: The JSON Schema of a run's input.
-          title: Input
-          type: object
-      required:
-      - name
-      - description
-      - version
-      - input
-      title: Workflow
-      type: object
-    WorkflowList:
-      properties:
-        workflows:
-          items:
-            $ref: '#/components/schemas/Workflow'
-          title: Workflows
-          type: array
-      required:
-      - workflows
-      title: WorkflowList
-      type: object
-    Zone:
-      properties:
-        timezone:
-          title: Timezone
-          type: string
-        chosen:
-          description: False while it is `automation.timezone`.
-          title: Chosen
-          type: boolean
-        local_time:
-          title: Local Time
-          type: string
-      required:
-      - timezone
-      - chosen
-      - local_time
-      title: Zone
       type: object
   securitySchemes:
     token:
