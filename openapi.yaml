@@ -4565,7 +4565,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/WholeApproval'
+                $ref: '#/components/schemas/ApprovalInFull'
         '400':
           description: The request is not valid.
           content:
@@ -9528,6 +9528,20 @@ components:
       required:
       - decision
       title: ApprovalDecision
+      type: object
+    ApprovalInFull:
+      properties:
+        request:
+          $ref: '#/components/schemas/WaitingApproval'
+        arguments:
+          items:
+            $ref: '#/components/schemas/ApprovalArgument'
+          title: Arguments
+          type: array
+      required:
+      - request
+      - arguments
+      title: ApprovalInFull
       type: object
     Approvals:
       properties:
@@ -14948,6 +14962,41 @@ components:
       - dead_letters
       title: WaitingCounts
       type: object
+    WholeApproval:
+      properties:
+        request_id:
+          title: Request Id
+          type: string
+        turn_id:
+          title: Turn Id
+          type: string
+        principal:
+          title: Principal
+          type: string
+        tool:
+          title: Tool
+          type: string
+        arguments_summary:
+          title: Arguments Summary
+          type: string
+        timeout_secs:
+          description: What is left until it is denied.
+          title: Timeout Secs
+          type: integer
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+      required:
+      - request_id
+      - turn_id
+      - principal
+      - tool
+      - arguments_summary
+      - timeout_secs
+      - arguments
+      title: WholeApproval
+      type: object
     WordedSchedule:
       properties:
         id:
@@ -15272,55 +15321,6 @@ components:
       - chosen
       - local_time
       title: Zone
-      type: object
-    gateway__api__admin__approvals__WholeApproval:
-      properties:
-        request:
-          $ref: '#/components/schemas/WaitingApproval'
-        arguments:
-          items:
-            $ref: '#/components/schemas/ApprovalArgument'
-          title: Arguments
-          type: array
-      required:
-      - request
-      - arguments
-      title: WholeApproval
-      type: object
-    gateway__api__approvals__WholeApproval:
-      properties:
-        request_id:
-          title: Request Id
-          type: string
-        turn_id:
-          title: Turn Id
-          type: string
-        principal:
-          title: Principal
-          type: string
-        tool:
-          title: Tool
-          type: string
-        arguments_summary:
-          title: Arguments Summary
-          type: string
-        timeout_secs:
-          description: What is left until it is denied.
-          title: Timeout Secs
-          type: integer
-        arguments:
-          additionalProperties: true
-          title: Arguments
-          type: object
-      required:
-      - request_id
-      - turn_id
-      - principal
-      - tool
-      - arguments_summary
-      - timeout_secs
-      - arguments
-      title: WholeApproval
       type: object
   securitySchemes:
     token:

@@ -37,7 +37,7 @@ class ApprovalArgument(Shape):
     )
 
 
-class WholeApproval(Shape):
+class ApprovalInFull(Shape):
     request: WaitingApproval
     arguments: list[ApprovalArgument]
 
@@ -57,12 +57,12 @@ async def list_approvals(call: Call) -> WaitingApprovals:
 
 
 @routes.get("/approvals/{request_id}", NOT_PENDING)
-async def read_approval(call: Call, request_id: str) -> WholeApproval:
+async def read_approval(call: Call, request_id: str) -> ApprovalInFull:
     """Read a waiting request with its arguments."""
     request = await call.runtime.approvals.find(request_id)
     call.noted.update(principal=request.principal, skill=request.tool)
     arguments = await asyncio.to_thread(wording.in_full, request.arguments or {})
-    return WholeApproval(
+    return ApprovalInFull(
         request=WaitingApproval.model_validate(request),
         arguments=[ApprovalArgument(name=name, text=text) for name, text in arguments],
     )

@@ -11,6 +11,10 @@ def test_openapi_yaml_is_not_stale():
     assert yaml.safe_load((ROOT / "openapi.yaml").read_text()) == build_document(), "run scripts/openapi"
 
 
+def test_no_two_models_share_a_name():
+    assert [name for name in build_document()["components"]["schemas"] if "__" in name] == []
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_schemathesis_finds_no_fault(deploy, tmp_path):
