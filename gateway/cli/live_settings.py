@@ -53,7 +53,7 @@ def get(
             if rows[0]["key"] == table:
                 invocation.show(rows[0], _in_words(rows[0]["value"]))
                 if not invocation.as_json:
-                    typer.echo(f"Source: {rows[0]['source']}. Changes: {_when(rows[0])}.", err=True)
+                    typer.echo(f"Source: {rows[0]['source']}. It changes {_when(rows[0])}.", err=True)
                 return
         rows = [row for row in rows if not changed or row["source"] != "default"]
         invocation.show_rows(rows if invocation.as_json else [*map(_row, rows)], "All are at their defaults.")
@@ -180,7 +180,7 @@ def _brief(value: object) -> str:
 
 
 def _when(row: Json) -> str:
-    return "live" if row["live"] else "at a restart"
+    return "at once" if row["live"] else "at a restart"
 
 
 def _row(row: Json) -> Json:

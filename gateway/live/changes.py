@@ -12,7 +12,7 @@ from agent_core.config.references import Secrets
 from agent_core.errors import Conflict, InvalidInput, NotFound
 from agent_core.live.addresses import GIVE_AGAIN, NO_KEYS, address_of, with_keys_confined
 from agent_core.live.overlay import provider_names, providers_beneath
-from agent_core.live.stored import MAX_CHANGES, Change, State, edits_between, secrets_named
+from agent_core.live.stored import MAX_CHANGES, Change, Edit, State, edits_between, secrets_named
 from agent_core.providers.kinds import plugged_in_provider
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.admin_log import AdminLog
@@ -20,7 +20,7 @@ from agent_core.skills.audit import Audit
 from agent_core.text import Json, shorten, well_formed
 from gateway.live.fitting import doubts, fit, try_plugins
 from gateway.live.in_force import InForce
-from gateway.live.keys import is_secret
+from gateway.live.keys import is_live, is_secret
 from gateway.live.listing import shown
 from gateway.live.wishes import Author, Wishes
 from gateway.settings import Settings
@@ -117,9 +117,12 @@ class Changes:
         with suppress(ConfigError):
             earlier = await self._fit(before, secrets)
         edits = edits_between(before, after)
-        # Values that no longer fit can be taken out one by one. A key that was emptied counts as out.
-        is_way_out = all("after" not in it or (is_secret(it["key"]) and not it["after"]) for it in edits)
-        if not after or (is_way_out and earlier is None):
+        moved = {
+            name for name in provider_names(after) if address_of(name, after) != address_of(name, before)
+        }
+        vetted = set() if author.at_the_machine else {name for name in moved if address_of(name, after)}
+        # Values that no longer fit can be taken out one by one.
+        if not after or (earlier is None and not vetted and all(map(_takes_out, edits))):
             return after
         if is_lost := [it["key"] for it in edits if _is_gone(it["key"], it.get("after"), secrets)]:
             raise ConfigError(Fault(is_lost[0], "That key is not in the store. Give it again."))
@@ -129,10 +132,9 @@ class Changes:
         known = await doubts(earlier, home) if earlier else []
         if faults := [fault for fault in await doubts(settings, home) if fault not in known]:
             raise ConfigError(*faults)
-        for name in () if author.at_the_machine else provider_names(after):
-            moves = address_of(name, after) != address_of(name, before)
+        for name in vetted:
             # It may send credentials of its own to the address, or run a program.
-            if moves and plugged_in_provider(name, settings.providers[name], home):
+            if plugged_in_provider(name, settings.providers[name], home):
                 fix = "A plugin's provider is set up in config.toml, or with `laneway config set`."
                 raise ConfigError(Fault(f"providers.{name}.kind", fix))
         try_plugins(settings, after, home)
@@ -169,6 +171,11 @@ class Changes:
         ]
         facts = {"version": change["version"], "at": change["at"], "by": change["by"]}
         return facts | {"reverts": change["reverts"], "edits": edits}
+
+
+def _takes_out(edit: Edit) -> bool:
+    """A provider's key that was emptied counts as out."""
+    return "after" not in edit or (is_live(edit["key"]) and is_secret(edit["key"]) and not edit["after"])
 
 
 def _is_gone(key: str, value: object, secrets: Secrets) -> bool:

@@ -31,8 +31,8 @@ class InForce:
         self.state = State()
         self.version = 0
         self.fault: str | None = None
-        # It may raise as `fit` does, if it has then changed nothing.
-        self.adopt: Callable[[Fitted], None] = lambda _: None
+        # A replica's. It may raise as `fit` does, if it has then changed nothing.
+        self.adopt: Callable[[Fitted], None] | None = None
         self._has_begun = False
         self._refreshing = asyncio.Lock()
         # Here, since a plugin may need the main thread.
@@ -54,7 +54,8 @@ class InForce:
             try:
                 fitted = await asyncio.to_thread(fit, *making)
                 try_plugins(fitted.settings, state.values, self.home)
-                self.adopt(fitted)
+                if self.adopt:
+                    self.adopt(fitted)
             except (ConfigError, KeyReplaced) as error:
                 fault = self.services.redact(error.message)
                 if not self._has_begun:
@@ -64,7 +65,7 @@ class InForce:
                 self.fault = fault
             else:
                 self.fitted, self.version, self.fault = fitted, state.version, None
-                if self._has_begun:
+                if self.adopt:
                     log.info("live_settings_adopted", version=state.version)
             self.state, self._has_begun = state, True
             channels = (each.settings for each in self.fitted.channels.values())

@@ -84,7 +84,8 @@ def unknown_key(path: KeyPath, present: list[str]) -> Fault:
     ]
     known = [key for key in dict.fromkeys([*present, *alike]) if key != typed]
     same_end = [key for key in known if key.endswith(f".{path[-1]}")]
-    close = get_close_matches(typed, same_end, 1, 0) or get_close_matches(typed, known, 1)
+    close = sorted(get_close_matches(typed, same_end, 3, 0), key=lambda key: not is_live(key))
+    close = close or get_close_matches(typed, known, 1)
     hint = f"Did you mean {close[0]}?" if close else "`laneway config get` lists the keys."
     return Fault(typed, f"Unknown key. {hint}")
 

@@ -40,7 +40,7 @@ class Setting:
 
 def listed(fitted: Fitted, redact: Redactor) -> list[Setting]:
     settings, rows = fitted.settings, []
-    named = {
+    named: dict[KeyPath, Mapping[str, Section]] = {
         ("providers",): settings.all_providers(),
         ("channels",): {name: each.settings for name, each in fitted.channels.items()},
     }
@@ -67,7 +67,10 @@ def shown(key: str, stored: object, redact: Redactor) -> Any:
 
 
 def _leaves(
-    model: type[Section], section: Section | None, table: KeyPath, named: Mapping[Any, Mapping[str, Section]]
+    model: type[Section],
+    section: Section | None,
+    table: KeyPath,
+    named: Mapping[KeyPath, Mapping[str, Section]],
 ) -> Iterator[tuple[KeyPath, FieldInfo, Any]]:
     for name, field in model.model_fields.items():
         path, found, value = (*table, name), bare(field.annotation), getattr(section, name, None)

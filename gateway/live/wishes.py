@@ -66,7 +66,7 @@ class Wishes:
             kind = kind_of(found)
             value = value_of(typed, kind)
             yield path, self._sealed(key, value) if kind in ("secret", "secrets") else self._plain(key, value)
-        elif key in self.present:
+        elif key in self.present or self._is_of_a_new_channel(path):
             # A key of one kind of channel, which the checks will refuse as taking a restart.
             yield path, None
         elif not is_table(path):
@@ -79,8 +79,14 @@ class Wishes:
                 Fault(key, 'It is a table. Name a key in it, or give some as { key = "value" }.')
             )
 
+    def _is_of_a_new_channel(self, path: KeyPath) -> bool:
+        return path[0] == "channels" and len(path) == 3 and not self._is_present(path[:2])
+
+    def _is_present(self, table: KeyPath) -> bool:
+        return any(is_within(key, join_key(table)) for key in self.present)
+
     def _refuse_unless_present(self, table: KeyPath) -> None:
-        if not any(is_within(key, join_key(table)) for key in self.present):
+        if not self._is_present(table):
             raise ConfigError(Fault(join_key(table), "A name has up to 64 ASCII letters, digits, _ and -."))
 
     def _plain(self, key: str, value: object) -> object:

@@ -46,6 +46,7 @@ def test_a_setting_changed_in_the_console_is_obeyed_by_another_replica(deploy, c
     dialog.get_by_label("Use", exact=True).select_option("first")
     dialog.get_by_role("button", name="Add").click()
     expect(page.locator('[data-key="providers.spare.model"]')).to_contain_text(HOSTILE)
+    expect(dialog).to_be_hidden()
     assert API_KEY not in page.content()
     wait_for_version(other, 3)
     assert asked_of(model, user) == HOSTILE

@@ -89,7 +89,7 @@ def test_providers_tiers_agents_and_routing_are_added_in_one_change(site, operat
     assert offered(model, "a verse") == {"look_up"}
     assert asked_of(model, user, "prose") == MODEL
     assert "agent_spawn" in offered(model, "prose")
-    site.cli("dispatch", "--agent", "poet", "a task")
+    site.cli("dispatch", "poet", "a task")
     assert model.requests("a task")[-1]["model"] == "big"
     assert [row["name"] for row in site.cli("models", "list")] == ["main", "big"]
 
@@ -130,7 +130,7 @@ def test_the_limits_on_skills_goals_and_time(operator, user, model):
     model.on("hang", call(("look_up", {"what": "a", "after": "never"})))
     user.ask("hang")
     assert "0.05" in model.tool_results("hang")[0]
-    assert user.request("POST", "/v1/goals", json={"goal": "Win"}).is_client_error
+    assert user.request("POST", "/v1/goals", json={"text": "Win"}).json()["code"] == "goals_off"
 
     operator.set({"lanes.turn_timeout_secs": 0.1})
     pause = model.hold("stuck")
@@ -220,6 +220,7 @@ def test_who_may_talk_in_a_channel(site, operator, telegram):
         ({"channels.telegram.owners": ["*"]}, "Owners are named one by one"),
         ({"channels.slack.owners": ["U1"]}, "has no [channels.slack]"),
         ({"channels.telegram.bot_token": "1:a"}, "It takes a restart"),
+        ({"channels.slack.bot_token": "xoxb-1"}, "It takes a restart"),
         ({"gateway.port": 1}, "It takes a restart"),
         ({"sandbox.enabled": True}, "It takes a restart"),
         ({"agents.a.sandbox.kind": "native"}, "It takes a restart"),

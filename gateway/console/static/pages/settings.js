@@ -13,8 +13,12 @@ export default async function (view) {
   let words = view.params.get("q") ?? "";
   let now, changes;
 
-  async function load() {
-    [now, { changes }] = await Promise.all([api.get("/settings"), tab === "history" ? api.get("/settings/history") : {}]);
+  const isIdle = () => !content.querySelector("form") && !document.querySelector("dialog[open]");
+
+  async function load(isWanted = () => true) {
+    const loaded = await Promise.all([api.get("/settings"), tab === "history" ? api.get("/settings/history") : {}]);
+    if (!isWanted()) return;
+    [now, { changes }] = loaded;
     draw();
     await showSpread();
   }
@@ -52,8 +56,8 @@ export default async function (view) {
   let shownSpread;
   async function showSpread() {
     const { version, replicas } = await api.get("/settings/replicas");
-    const isIdle = !content.querySelector("form") && !document.querySelector("dialog[open]");
-    if (version !== now.version && isIdle) return load();
+    // Another operator's change must not wipe what is being typed here.
+    if (version > now.version && isIdle()) return load(isIdle);
     const behind = replicas.filter((each) => each.version !== version);
     const signature = JSON.stringify([version, replicas]);
     if (signature === shownSpread) return;
@@ -74,12 +78,13 @@ export default async function (view) {
   await load();
   fill(
     view.root,
-    pageHeader("Settings", { description: "A change here lies over config.toml, and reaches every replica without a restart.", actions: spread }),
+    pageHeader("Settings", { description: "A change here outranks config.toml, and reaches every replica without a restart.", actions: spread }),
     troubles,
     searchBox("Search all settings", onSearch, { value: words }),
     tabs(choices, tab),
     content,
   );
+  view.root.querySelector(".tabs [aria-current=true]").scrollIntoView({ block: "nearest", inline: "center" });
   view.every(2, showSpread);
 }
 

@@ -8,7 +8,7 @@ export const GROUPS = [
     id: "models",
     label: "Models",
     about: "The providers, their tiers, and which one is asked first.",
-    tables: ["agent", "providers"],
+    tables: ["providers", "agent"],
     add: { label: "Add a provider", open: addProvider },
     lacking: (rows) => !has(rows, "providers") && ["No model is set up", "Add a provider, and the agent can answer at once."],
   },

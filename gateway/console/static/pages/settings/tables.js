@@ -75,7 +75,7 @@ function settingRow(row, name, desk) {
   function show() {
     const source = badge(SOURCES[row.source], row.source === "live" && "accent");
     const change = row.live ? button(`Change ${row.key}`, edit, { kind: "quiet", small: true, icon: "edit", iconOnly: true }) : badge("Restart");
-    fill(element, about, h("div", { class: "state" }, h("div", { class: "value" }, valueOf(row.value, row.kind)), source, change));
+    fill(element, about, h("div", { class: "state" }, h("div", { class: "value" }, valueOf(row.value)), source, change));
   }
 
   function edit() {
