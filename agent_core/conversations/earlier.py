@@ -1,5 +1,8 @@
 """Lists the conversations of a store that an earlier release wrote, which kept no list of everyone's."""
 
+from contextlib import suppress
+
+from agent_core.errors import StoreFull
 from agent_core.identity.principals import Principal, Role
 from agent_core.lanes.chores import Chore
 from agent_core.lanes.jobs import NewJob
@@ -26,7 +29,9 @@ class Earlier(Chore):
         if await self._services.store.call(lambda client: client.exists(LISTED)):
             return False
         job = NewJob(KIND, KIND, Principal(SHARED, Role.MEMBER), {}, unless_waiting=True)
-        await self._services.lanes.accept(job)
+        # A full Redis can still be read, and that is when an operator looks.
+        with suppress(StoreFull):
+            await self._services.lanes.accept(job)
         return True
 
     async def work(self, lease: Lease) -> None:

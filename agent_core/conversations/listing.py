@@ -112,13 +112,14 @@ def _parse(lane: str, described: list[Any], redact: Redactor) -> Conversation:
     by_lane = sorted(owner for owner in owners_of_lane(lane) if not is_group(owner))
     principals = list(dict.fromkeys(filter(None, [*owners, speaker]))) or by_lane
     last = excerpt(own_words(orjson.loads(payload or "{}").get("text", "")), redact, EXCERPT_CHARS)
+    title = facts.get(f"title:{owners[0]}", "") if owners else ""
     return Conversation(
         id=lane,
         principal=principals[0] if principals else "",
         principals=principals,
         channel=channel_of(lane),
         place="one-off" if lane.startswith("call:") else place_of(lane),
-        title=(owners and facts.get(f"title:{owners[0]}")) or shortened(last),
+        title=redact.known_only(title) or shortened(last),
         excerpt=last,
         session=session,
         turn=first_job or (last_job if speaker else None),

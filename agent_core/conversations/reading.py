@@ -68,7 +68,7 @@ class Reader:
         records = {index: record for page in pages for index, record in page.records.items()}
         # A turn that was retried has a record for each ending, and a compaction one that says nothing.
         turns = {
-            record["turn"] or str(index): (turn_in(record), index < parts[0].copied)
+            record["turn"] or str(index): (turn_in(record, self._services.redact), index < parts[0].copied)
             for index, record in sorted(records.items())
             if record["entries"] or record["error"]
         }

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from agent_core.conversations.listing import EXCERPT_CHARS, Conversation, Listing, Position, channel_of
-from agent_core.conversations.turns import Turns
+from agent_core.conversations.turns import Turns, excerpt
 from agent_core.memory.entries import Book, Corpus
 from agent_core.services import Services
 from agent_core.sessions.titles import own_words
@@ -91,6 +91,8 @@ class Search:
                 before = position
             if len(positions) < step:
                 return found, owners, None
+            # Many may have expired, such as a burst of one-off calls.
+            step = LOOKED_AT_ONCE
         return found, owners, before
 
     async def _in_messages(self, wanted: Wanted, owners: list[str]) -> list[Conversation]:
@@ -104,10 +106,12 @@ class Search:
         )
         described = await self._listing.describe(list({each.lane for each in sessions if each}))
         found: dict[str, Conversation] = {}
+        redact = self._services.redact
         for hit, session in zip(hits, sessions, strict=True):
             if session and (each := described.get(session.lane)) and wanted.channel in ("", each.channel):
-                text = own_words(hit.entry["text"])[:EXCERPT_CHARS]
-                each = replace(each, principal=session.owner, title=session.title, excerpt=text, turn=None)
+                text = excerpt(own_words(hit.entry["text"]), redact, EXCERPT_CHARS)
+                title = redact.known_only(session.title)
+                each = replace(each, principal=session.owner, title=title, excerpt=text, turn=None)
                 found.setdefault(session.id, replace(each, session=session.id))
         return list(found.values())
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from agent_core.automation.notifications import held
@@ -100,15 +101,18 @@ class Traces:
         return trace
 
     async def _after(self, trace: Trace) -> list[str]:
-        """A job that was handed to another shard is found by its dedupe key."""
+        """A job that was handed to another shard is found by its dedupe key, as is a report of failure."""
         job, payload = trace.job, trace.job.payload
         if job.kind == RELAY and payload:
-            lane, key = payload["lane"], job.id
-        elif job.kind in (notifications.KIND, held.KIND) and payload.get("reply") and not trace.related:
+            return await self._by_key(payload["lane"], job.id)
+        if job.kind in (notifications.KIND, held.KIND) and payload.get("reply") and not trace.related:
             lane = replies.Reply.parse(payload["reply"]).to.outbox
-            key = f"notification:{payload.get('id', job.id)}"
-        else:
-            return trace.related
+            return await self._by_key(lane, f"notification:{payload.get('id', job.id)}")
+        sent = [span.facts["message_id"] for span in trace.spans if "message_id" in span.facts]
+        reports = await asyncio.gather(*(self._by_key(job.lane, each) for each in sent[-MAX_FOLLOWED:]))
+        return [*trace.related, *chain(*reports)]
+
+    async def _by_key(self, lane: str, key: str) -> list[str]:
         seen = self._shards.of_lane(lane).key(Key.SEEN, seen_name(lane, key))
         found = await self._shards.store.call(lambda client: client.get(seen))
         return [str(found)] if found else []

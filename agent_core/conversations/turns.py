@@ -1,6 +1,7 @@
 """A turn as an operator sees it: what was said, what became of it, and its timeline."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from agent_core.approvals.requests import Approvals
@@ -14,7 +15,7 @@ from agent_core.safety.redaction import Redactor
 from agent_core.services import Services
 from agent_core.sessions.transcript import TurnRecord
 from agent_core.settings import CoreSettings
-from agent_core.text import iso_time, shorten
+from agent_core.text import iso_time
 
 MAX_SHOWN_CHARS = 8000
 MAX_CHILDREN = 50
@@ -56,7 +57,7 @@ def text_of(job: Job, redact: Redactor, most: int = MAX_SHOWN_CHARS) -> str:
     return excerpt(str(job.payload.get("text", "")), redact, most)
 
 
-def excerpt(text: str, redact: Redactor, most: int) -> str:
+def excerpt(text: str, redact: Callable[[str], str], most: int) -> str:
     """Scrubbed with room to spare, since a cut could leave half a secret."""
     return redact(text[: most + 4096])[:most] + "…" * (len(text) > most)
 
@@ -114,16 +115,18 @@ def scrubbed(verdict: Verdict, redact: Redactor) -> Verdict:
     return replace(verdict, sentence=redact(verdict.sentence), cause=verdict.cause and redact(verdict.cause))
 
 
-def turn_in(record: TurnRecord) -> Turn:
+def turn_in(record: TurnRecord, redact: Redactor) -> Turn:
+    """A record was scrubbed, but a value may have become a secret since."""
     said = [entry["text"] for entry in record["entries"] if entry["role"] == "user"]
     steps = [entry for entry in record["entries"] if entry["role"] == "assistant"]
+    answer = steps[-1]["text"] if steps and record["status"] == "done" else ""
     turn = Turn(
         id=record["turn"],
         kind="turn",
         principal=record["principal"],
         at=iso_time(record["accepted_at"]),
-        message=shorten("\n\n".join(said), MAX_SHOWN_CHARS),
-        answer=shorten(steps[-1]["text"], MAX_SHOWN_CHARS) if steps and record["status"] == "done" else "",
+        message=excerpt("\n\n".join(said), redact.known_only, MAX_SHOWN_CHARS),
+        answer=excerpt(answer, redact.known_only, MAX_SHOWN_CHARS),
         verdict=verdict_on_record(record),
         skills=list(dict.fromkeys(call["name"] for step in steps for call in step["calls"])),
     )

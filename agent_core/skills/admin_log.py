@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager, suppress
 
 from agent_core.errors import LanewayError, StoreUnavailable
 from agent_core.safety.redaction import Redactor
-from agent_core.skills.audit import OF_AN_OPERATOR, Audit, AuditEntry
+from agent_core.skills.audit import NAMING, OF_AN_OPERATOR, Audit, AuditEntry
+from agent_core.store.keys import as_address
 from agent_core.text import Json, shorten, to_json
 
 MAX_DETAIL_CHARS = 1000
@@ -45,4 +46,6 @@ class AdminLog:
                 await self._audit.note(entry)
 
     def _summary(self, details: Json) -> str:
-        return shorten(self._redact(to_json(details)), MAX_DETAIL_CHARS)
+        # As they are stored, which is how an erasure looks for them.
+        names = {field: as_address(name) for field in NAMING if isinstance(name := details.get(field), str)}
+        return shorten(self._redact(to_json(details | names)), MAX_DETAIL_CHARS)

@@ -18,7 +18,7 @@ from agent_core.lanes.children import child_at
 from agent_core.lanes.jobs import Parked
 from agent_core.lanes.lease import Lease
 from agent_core.safety.redaction import Redactor
-from agent_core.skills.audit import Audit, AuditEntry
+from agent_core.skills.audit import OF_AN_OPERATOR, Audit, AuditEntry
 from agent_core.skills.breakers import Breakers, Ending
 from agent_core.skills.catalogue import Catalogue
 from agent_core.skills.execution import TimedOut, faults_as_skill_errors, run_apart
@@ -152,7 +152,7 @@ class Toolbox:
         await self.catalogue.settled(call.name)
         entry = AuditEntry(
             principal=call.speaker,
-            skill=call.name if call.name in self.catalogue else await _clean(call.name, self._redact, 64),
+            skill=await self._name_on_record(call.name),
             conversation=call.conversation,
             call_id=call.id,
             arguments=await _clean(call.arguments, self._as_audited, MAX_AUDITED_CHARS),
@@ -191,6 +191,12 @@ class Toolbox:
         """Whether a client's call of it can need an approval."""
         skill = self.catalogue.served(name)
         return skill is not None and self.policy.foresee(name, skill.effect).asks
+
+    async def _name_on_record(self, name: str) -> str:
+        if name in self.catalogue:
+            return name
+        # A caller can make up any name, and must not pass for an operator by it.
+        return "(unknown) " * name.startswith(OF_AN_OPERATOR) + await _clean(name, self._redact, 64)
 
     def _bind(self, call: Call, journal: Journal | None) -> tuple[Skill, BoundCall]:
         if call.objection:

@@ -153,6 +153,9 @@ async def _send_noted(lease: Lease, line: Line, part: Outgoing, number: int, par
     try:
         message_id = await line.send(part)
         facts["outcome"] = "ok"
+        if line.channel.reports_failures:
+            # A timeline finds a later report of failure by it.
+            facts["message_id"] = message_id
         return message_id
     except PlatformError as error:
         facts |= {"outcome": error.code, "error": shorten(error.message, MAX_NOTED_CHARS)}

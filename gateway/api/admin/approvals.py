@@ -6,13 +6,13 @@ from pydantic import Field
 
 from agent_core.approvals import wording
 from agent_core.approvals.requests import Decision
-from agent_core.identity.principals import Principal, Role
 from gateway.api.admin.call import Call
 from gateway.api.admin.routing import AdminRoutes
 from gateway.api.admin.shapes import Asked, Shape
 
 routes = AdminRoutes()
 NOT_PENDING = {404: "No such request waits. It may have been answered, or have expired."}
+NOT_AN_OWNER = {403: "The caller is no owner, the token lacks the scope, or the Host or Origin is foreign."}
 
 
 class WaitingApproval(Shape):
@@ -68,12 +68,10 @@ async def read_approval(call: Call, request_id: str) -> ApprovalInFull:
     )
 
 
-@routes.post("/approvals/{request_id}", NOT_PENDING)
+@routes.post("/approvals/{request_id}", NOT_PENDING | NOT_AN_OWNER)
 async def answer_approval(call: Call, request_id: str, body: ApprovalDecision) -> ApprovalAnswered:
     """Approve or deny a waiting request."""
     call.noted["decision"] = body.decision
-    # The scope can make an owner of anyone, so asking for that role too would guard nothing.
-    operator = Principal(call.caller.principal.name, Role.OWNER)
-    request = await call.runtime.approvals.answer(request_id, body.decision, operator)
+    request = await call.runtime.approvals.answer(request_id, body.decision, call.caller.principal)
     call.noted.update(principal=request.principal, skill=request.tool)
     return ApprovalAnswered(message=wording.confirmation(request, body.decision))

@@ -95,18 +95,25 @@ class ConversationPage(Shape):
     earlier: int | None = Field(description="The `before` of the turns that precede these.")
 
 
+# The audit log gets no words of a message, and no lane: an erasure would not find the name inside one.
 class ConversationsQuery(Asked):
-    q: str = Field("", max_length=200, description="A turn's id, or words of a name, a title or a message.")
+    q: str = Field(
+        "", exclude=True, max_length=200, description="A turn's id, or words of a name, a title or a message."
+    )
     principal: str = Field("", max_length=600)
     channel: str = Field("", max_length=100, description="A channel's name, `api` or `hook`.")
     cursor: str | None = Field(
-        None, max_length=4000, pattern="^[0-9]{1,15} [!-~]+$", description="The last page's `next`."
+        None,
+        exclude=True,
+        max_length=4000,
+        pattern="^[0-9]{1,15} [!-~]+$",
+        description="The last page's `next`.",
     )
     limit: int = Field(30, ge=1, le=100)
 
 
 class ConversationQuery(Asked):
-    id: str = Field(max_length=4000, description="From the list.")
+    id: str = Field(exclude=True, max_length=4000, description="From the list.")
     session: str | None = Field(None, max_length=20, description="By default the one that it is in.")
     principal: str | None = Field(None, max_length=600, description="That session's.")
     before: int | None = Field(None, ge=0, le=10**9, description="The last page's `earlier`.")
@@ -119,8 +126,6 @@ def _turns(call: Call) -> Turns:
 @routes.get("/conversations")
 async def list_conversations(call: Call, query: ConversationsQuery) -> ConversationList:
     """List or search everyone's conversations."""
-    # What is searched for may be a message's text.
-    call.noted.pop("q", None)
     incomplete = await Earlier(call.services).are_missing()
     wanted = Wanted(query.q, query.principal, query.channel)
     found = await Search(call.services, _turns(call)).page(wanted, query.cursor, query.limit)
@@ -132,9 +137,14 @@ async def read_conversation(call: Call, query: ConversationQuery) -> Conversatio
     """Read a conversation's last turns, each with its verdict and timeline."""
     reader = Reader(call.services, _turns(call))
     read = await reader.read(query.id, query.session, query.principal, query.before)
+    found = read.conversation
+    call.noted.update(
+        principal=query.principal or found.principal, channel=found.channel, session=read.session
+    )
+    masked = call.services.redact.known_only
     sessions = [
         ConversationSession(
-            id=each.id, principal=each.owner, title=each.title, begun_at=iso_time(each.begun_ms)
+            id=each.id, principal=each.owner, title=masked(each.title), begun_at=iso_time(each.begun_ms)
         )
         for each in read.sessions
     ]
@@ -144,4 +154,6 @@ async def read_conversation(call: Call, query: ConversationQuery) -> Conversatio
 @routes.get("/turns/{turn_id}", NO_TURN)
 async def read_turn(call: Call, turn_id: str) -> TimedTurn:
     """Read the verdict and the timeline of a turn, a delivery or any other job."""
-    return TimedTurn.model_validate(await _turns(call).get(turn_id))
+    turn = await _turns(call).get(turn_id)
+    call.noted["principal"] = turn.principal
+    return TimedTurn.model_validate(turn)

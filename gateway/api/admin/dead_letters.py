@@ -1,11 +1,16 @@
 """Failed turns and deliveries."""
 
+import asyncio
+
 from pydantic import Field
 
 from agent_core.conversations.listing import EXCERPT_CHARS
 from agent_core.conversations.turns import scrubbed, text_of
 from agent_core.conversations.verdicts import verdict_on_failure
 from agent_core.lanes.dead_letters import row_of
+from agent_core.lanes.jobs import Job
+from agent_core.safety.redaction import Redactor
+from agent_core.text import Json
 from gateway.api.admin.call import Call
 from gateway.api.admin.conversations import TurnVerdict
 from gateway.api.admin.routing import AdminRoutes
@@ -40,11 +45,8 @@ class DeadLettersQuery(Asked):
 async def list_dead_letters(call: Call, query: DeadLettersQuery) -> DeadLetterList:
     """List failed turns and deliveries, each with its cause and the next step."""
     jobs, redact = await call.services.dead_letters.newest(query.limit + 1), call.services.redact
-    rows = [
-        row_of(job)
-        | {"text": text_of(job, redact, EXCERPT_CHARS), "verdict": scrubbed(verdict_on_failure(job), redact)}
-        for job in jobs[: query.limit]
-    ]
+    # Scrubbing a thousand messages takes a while.
+    rows = await asyncio.to_thread(lambda: [_row(job, redact) for job in jobs[: query.limit]])
     return DeadLetterList.model_validate({"dead_letters": rows, "more": len(jobs) > query.limit})
 
 
@@ -60,3 +62,8 @@ async def drop_dead_letter(call: Call, job_id: str) -> Done:
     """Take a dead letter off the list."""
     await call.services.dead_letters.drop(job_id)
     return Done()
+
+
+def _row(job: Job, redact: Redactor) -> Json:
+    verdict = scrubbed(verdict_on_failure(job), redact)
+    return row_of(job) | {"text": text_of(job, redact, EXCERPT_CHARS), "verdict": verdict}

@@ -8,22 +8,20 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from agent_core.errors import InvalidInput
-from agent_core.knowledge.curating import MAX_EDITED_CHARS
 from agent_core.knowledge.documents import MAX_CHARS, MAX_FILE_BYTES, Format, format_of
 from agent_core.knowledge.finding import book_of
-from agent_core.knowledge.library import passage_id, version_of
+from agent_core.knowledge.library import version_of
 from agent_core.memory.entries import Book, source_id
 from agent_core.memory.index import StoredSource
 from agent_core.text import iso_time
 from gateway.api.admin.call import Call
-from gateway.api.admin.notes import Holder, SearchWords
+from gateway.api.admin.notes import Holder
 from gateway.api.admin.routing import AdminRoutes
 from gateway.api.admin.shapes import Asked, Done, Shape
 from gateway.guards.bodies import SMALL_BODY_BYTES
 
 routes = AdminRoutes()
 UNKNOWN = {404: "That knowledge has no such document."}
-CHANGED = UNKNOWN | {409: "The passage has changed meanwhile, or the knowledge is full."}
 # Base64 takes four bytes for three.
 MAX_UPLOAD_BYTES = MAX_FILE_BYTES * 4 // 3 + SMALL_BODY_BYTES
 
@@ -41,17 +39,6 @@ class WhoseKnowledge(Asked):
 class KnowledgeQuery(WhoseKnowledge):
     first: int = Field(0, ge=0, le=10**9, description="How many to skip: a page's `next`.")
     limit: int = Field(50, ge=1, le=100, description="The most on a page.")
-
-
-class KnowledgeReading(KnowledgeQuery):
-    passage: str | None = Field(
-        None, max_length=64, description="A passage's id to begin at, if it is there."
-    )
-
-
-class KnowledgeSearch(WhoseKnowledge):
-    q: SearchWords = Field(description="Words to search for.")
-    limit: int = Field(20, ge=1, le=100, description="The most passages.")
 
 
 class KnowledgeFile(Asked):
@@ -72,15 +59,6 @@ class KnowledgeDraft(WhoseKnowledge):
         return self
 
 
-class PassageMeant(WhoseKnowledge):
-    place: int = Field(ge=0, le=10**9, description="The passage's `place`, as it was read.")
-    passage: str = Field(max_length=64, description="Its `id`, as it was read.")
-
-
-class PassageDraft(PassageMeant):
-    text: str = Field(min_length=1, max_length=MAX_EDITED_CHARS)
-
-
 class KnowledgeDocument(Shape):
     id: str
     name: str
@@ -94,31 +72,6 @@ class KnowledgePage(Shape):
     next: int | None
 
 
-class KnowledgePassage(Shape):
-    id: str
-    place: int
-    text: str
-
-
-class KnowledgeText(Shape):
-    document: KnowledgeDocument
-    passages: list[KnowledgePassage]
-    first: int
-    next: int | None
-
-
-class KnowledgeHit(Shape):
-    id: str
-    text: str
-    score: float
-    document_id: str
-    document: str
-
-
-class KnowledgeHits(Shape):
-    results: list[KnowledgeHit]
-
-
 class KnowledgeAdded(Shape):
     id: str
     status: Literal["added", "updated", "unchanged"]
@@ -130,25 +83,7 @@ async def list_knowledge(call: Call, query: KnowledgeQuery) -> KnowledgePage:
     """List documents, the last added first."""
     sources = await call.services.memory.index.sources(query.book, query.first, query.limit + 1)
     following = query.first + query.limit if len(sources) > query.limit else None
-    return KnowledgePage(documents=[_listed(call, each) for each in sources[: query.limit]], next=following)
-
-
-@routes.get("/knowledge-search")
-async def search_knowledge(call: Call, query: KnowledgeSearch) -> KnowledgeHits:
-    """Find passages, best first."""
-    hits = await call.services.memory.search.best([query.book], query.q, query.limit)
-    masked = call.services.redact.known_only
-    results = [
-        KnowledgeHit(
-            id=hit.entry["id"],
-            text=masked(hit.entry["text"]),
-            score=round(hit.score, 4),
-            document_id=source_id(hit.entry["source"]),
-            document=masked(hit.entry["source"]),
-        )
-        for hit in hits
-    ]
-    return KnowledgeHits(results=results)
+    return KnowledgePage(documents=[listed(call, each) for each in sources[: query.limit]], next=following)
 
 
 @routes.post(
@@ -163,45 +98,12 @@ async def add_knowledge(call: Call, body: KnowledgeDraft) -> KnowledgeAdded:
     return KnowledgeAdded.model_validate({**vars(done), "id": source_id(done.source)})
 
 
-@routes.get("/knowledge/{document_id}", UNKNOWN)
-async def read_knowledge(call: Call, document_id: str, query: KnowledgeReading) -> KnowledgeText:
-    """Read a document's passages, in order."""
-    source = await call.runtime.curator.source(query.book, document_id)
-    placed = await call.runtime.curator.library.placed(query.book, source)
-    first = next((at for at, (_, each) in enumerate(placed) if each["id"] == query.passage), query.first)
-    end, masked = first + query.limit, call.services.redact.known_only
-    return KnowledgeText(
-        document=_listed(call, source),
-        passages=[
-            KnowledgePassage(id=entry["id"], place=place, text=masked(entry["text"]))
-            for place, entry in placed[first:end]
-        ],
-        first=first,
-        next=end if end < len(placed) else None,
-    )
-
-
 @routes.delete("/knowledge/{document_id}", UNKNOWN)
 async def delete_knowledge(call: Call, document_id: str, query: WhoseKnowledge) -> Done:
     """Remove a document."""
     source = await call.runtime.curator.source(query.book, document_id)
     call.noted["name"] = source.name
     await call.runtime.curator.library.remove(query.book, source.name)
-    return Done()
-
-
-@routes.put("/knowledge/{document_id}/passage", CHANGED)
-async def edit_passage(call: Call, document_id: str, body: PassageDraft) -> KnowledgePassage:
-    """Reword a passage and index it again, unless it has changed since it was read."""
-    call.noted.update(principal=body.principal, place=body.place)
-    text = await call.runtime.curator.edit(body.book, document_id, body.place, body.passage, body.text)
-    return KnowledgePassage(id=passage_id(document_id, text), place=body.place, text=text)
-
-
-@routes.delete("/knowledge/{document_id}/passage", CHANGED)
-async def delete_passage(call: Call, document_id: str, query: PassageMeant) -> Done:
-    """Remove a passage, unless it has changed since it was read."""
-    await call.runtime.curator.edit(query.book, document_id, query.place, query.passage, None)
     return Done()
 
 
@@ -214,7 +116,7 @@ def _content_of(draft: KnowledgeDraft) -> tuple[bytes, Format | None]:
         raise InvalidInput("file.base64 should be standard base64, padded and on one line.") from None
 
 
-def _listed(call: Call, source: StoredSource) -> KnowledgeDocument:
+def listed(call: Call, source: StoredSource) -> KnowledgeDocument:
     return KnowledgeDocument(
         id=source_id(source.name),
         name=call.services.redact.known_only(source.name),

@@ -32,7 +32,9 @@ class WhoseNotes(Asked):
 
 
 class NotesQuery(WhoseNotes):
-    q: SearchWords | None = Field(None, description="Words to search for. The best matches are one page.")
+    q: SearchWords | None = Field(
+        None, exclude=True, description="Words to search for. The best matches are one page."
+    )
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,15}-[0-9]{1,15}$", description="A page's `next`.")
     limit: int = Field(50, ge=1, le=100, description="The most notes on a page.")
 

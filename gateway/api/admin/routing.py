@@ -38,6 +38,7 @@ class AdminRoutes:
         """The function takes a Call, then any of `query`, `body` and the path's parts.
 
         Not `audited` are reads that show nobody's content, and services that keep the record themselves.
+        The query goes on record, but for its fields that are marked `exclude`.
         """
 
         def register(function: F) -> F:
@@ -49,7 +50,7 @@ class AdminRoutes:
                 call, given = Call(edge, caller, dict(request.path_params)), dict(request.path_params)
                 if query:
                     given["query"] = validate(query, dict(request.query_params))
-                    call.noted.update(request.query_params)
+                    call.noted.update(given["query"].model_dump(mode="json", exclude_unset=True))
                 if body:
                     given["body"] = validate(body, parse_object(await read_body(request, max_body_bytes)))
                 if audited:

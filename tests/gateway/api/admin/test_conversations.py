@@ -7,6 +7,7 @@ import secrets
 import pytest
 
 from agent_core.identity.principals import Scope
+from tests.agent_core.vault.stored import store_secret
 from tests.standins import telegram_rules
 from tests.standins.openai_server import API_KEY, call, fail, say
 from tests.standins.platform_server import PASS
@@ -226,9 +227,19 @@ def test_conversations_of_an_earlier_release_are_listed_by_a_worker(site, operat
     user.ask("from before")
     until(lambda: not operator.get("/conversations")["incomplete"])
     for pattern in ("lw:*:conversations:", "lw:*:listed:"):
-        site.redis.client.delete(*site.redis.client.keys(pattern))
+        for key in site.redis.client.keys(pattern):
+            site.redis.client.delete(key)
     until(lambda: not operator.get("/conversations")["incomplete"])
     assert [row["title"] for row in operator.find(principal=user.name)] == ["from before"]
+
+
+def test_a_value_that_has_become_a_secret_is_masked(site, operator, user):
+    value = f"plain{secrets.token_hex(4)}words"
+    user.ask(value)
+    [row] = operator.find(principal=user.name)
+    assert row["title"] == value
+    store_secret(site, "later", value)
+    until(lambda: value not in json.dumps(operator.get("/conversation", id=row["id"])))
 
 
 def test_bad_input_is_refused(operator):
@@ -324,3 +335,9 @@ def test_a_takeover_a_failover_and_a_failed_delivery_are_on_the_timeline(deploy,
 
     site.cli("dead-letters", "retry", letter)
     assert bars(operator.once(turn["id"], "answered"), "delivery")[-1] == ("Send part 2 of 2", "ok")
+
+    phone.deliver(phone.makes.status(phone.shown()[-1], "failed", 131026), replica=operator.user.replica)
+    reported = operator.once(turn["id"], "undelivered")["verdict"]
+    assert "131026" in reported["sentence"]
+    site.cli("dead-letters", "retry", reported["dead_letter"])
+    assert bars(operator.once(turn["id"], "answered"), "delivery")[-1] == ("Send", "ok")

@@ -58,6 +58,9 @@ def test_a_request_is_read_whole_with_nothing_hidden_and_answered_once(site, adm
     path = f"/approvals/{waiting['request_id']}"
     shown = {each["name"]: each["text"] for each in admin("GET", path)["arguments"]}
     assert shown["customer"] == "x" * 3000 + r"\u202egnp.exe\u200b"
+    no_owner = site.user(site.replica, role="member", scopes=[Scope.ADMIN])
+    refused = no_owner.request("POST", f"/v1/admin{path}", json={"decision": "approve"})
+    assert (refused.status_code, refused.json()["code"]) == (403, "not_an_owner")
     assert admin("POST", path, {"decision": "approve"})["message"] == "Approved send_invoice, this once."
     admin("POST", path, {"decision": "deny"}, status=404)
     assert member.ended(turn)["status"] == "done"
@@ -144,6 +147,10 @@ def test_an_erasure_needs_the_name_again_and_leaves_it_nowhere_in_the_log(site, 
     zelda = User(site.replica, admin("POST", "/tokens", {"principal": "zelda"})["token"])
     admin("POST", "/tokens", {"principal": "zelda.b"})
     zelda.ask("hello")
+    [row] = admin("GET", "/conversations", principal="zelda")["conversations"]
+    admin("GET", "/conversations", cursor=f"1 {row['id']}")
+    admin("GET", "/conversation", id=row["id"])
+    admin("GET", "/notes", principal="zelda", q="where zelda lives")
     assert admin("GET", "/principals/holdings", principal="zelda")["counts"]["sessions"] == 1
     admin("POST", "/principals/erase", {"principal": "zelda", "confirm": "yes"}, status=400)
     assert (
@@ -153,6 +160,18 @@ def test_an_erasure_needs_the_name_again_and_leaves_it_nowhere_in_the_log(site, 
     assert zelda.post("hello").status_code == 401
     made = admin("GET", "/audit", principal=operator.name, skill="create_token")["entries"]
     assert {json.loads(each["arguments"])["principal"] for each in made} == {"zelda.b", "(erased)"}
+    logged = admin("GET", "/audit", principal=operator.name)["entries"]
+    assert "zelda" not in json.dumps(logged).replace("zelda.b", "")
+    [read] = [each for each in logged if each["skill"] == "admin.read_conversation"]
+    assert json.loads(read["arguments"])["principal"] == "(erased)"
+
+
+def test_a_made_up_skill_does_not_pass_for_an_operators_action(site, admin, model):
+    member = site.user(site.replica, role="member")
+    model.on("pretend", call(("admin.create_token", {"principal": "mallory"})))
+    member.ask("pretend")
+    [entry] = admin("GET", "/audit", principal=member.name, kind="skills")["entries"]
+    assert entry["skill"] == "(unknown) admin.create_token"
 
 
 def test_a_breaker_that_has_opened_shows_and_is_reset(site, admin, model):
