@@ -58,8 +58,9 @@ def _holds_no_secret(url: HttpUrl) -> HttpUrl:
 
 
 BaseUrl = Annotated[HttpUrl, AfterValidator(_holds_no_secret)]
-Limit = Annotated[int | None, BeforeValidator(_no_switch), Field(ge=0, le=10**13)]
-Dollars = Annotated[float | None, BeforeValidator(_no_switch), Field(ge=0, le=10**5)]
+# The bounds come first, or they would be applied to None too.
+Limit = Annotated[int | None, Field(ge=0, le=10**13), BeforeValidator(_no_switch)]
+Dollars = Annotated[float | None, Field(ge=0, le=10**5), BeforeValidator(_no_switch)]
 NumberOrText = Annotated[str, BeforeValidator(number_as_text)]
 Words = Annotated[list[str], BeforeValidator(as_list)]
 HeaderSecret = Annotated[SecretStr, AfterValidator(_fit_for_header)]

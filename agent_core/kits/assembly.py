@@ -99,6 +99,7 @@ async def open_skills(
             now = replace(parts, settings=settings)
             delegating, timekeeping = spawning.build_kit(now), automation.kit_for_all(now, added)
             remote.unserved.update(delegating)
+            remote.mind(settings.autonomy.always_ask)
             policy = Policy(
                 settings.autonomy, {*for_all, *timekeeping, *settings.roles.member.skills}, services.quotas
             )

@@ -10,7 +10,7 @@ import structlog
 from agent_core.egress.settings import EgressSettings
 from agent_core.remotes.bearer import Bearer
 from agent_core.remotes.settings import McpSettings, ServerSettings
-from agent_core.remotes.tools import Offer, Translator
+from agent_core.remotes.tools import Offer, Translator, minding_always_ask
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.changes import Changes, RemoteKit, ServerState
 from agent_core.store.hints import Hints
@@ -38,7 +38,8 @@ class Surroundings:
 async def open_servers(settings: McpSettings, around: Surroundings) -> AsyncIterator[RemoteKit]:
     """It waits for none of them."""
     kit = RemoteKit(servers={name: ServerState() for name in settings.enabled})
-    shelves = {name: _Shelf(name, each, kit, around.changes) for name, each in settings.enabled.items()}
+    shelves = {name: _Shelf(name, each, kit, around) for name, each in settings.enabled.items()}
+    kit.minders = [shelf.mind for shelf in shelves.values()]
     starting, running = Tasks(), Tasks()
     closing = ExitStack()
 
@@ -50,7 +51,7 @@ async def open_servers(settings: McpSettings, around: Surroundings) -> AsyncIter
             bearer = (
                 Bearer(name, server, around.logins, around.egress, running) if server.may_log_in else None
             )
-            translator = Translator(name, server, around.always_ask, around.redact)
+            translator = Translator(name, server, around.redact)
             connection = Connection(translator, bearer, shelves[name].fill, shelves[name].mark_down)
             closing.callback(connection.close)
             if bearer:
@@ -91,21 +92,30 @@ async def _first_contact(kit: RemoteKit) -> None:
 class _Shelf:
     """One server's part of the kit. Its skills stay while it is down, so that a call is told why it fails."""
 
-    def __init__(self, name: str, settings: ServerSettings, kit: RemoteKit, changes: Changes) -> None:
+    def __init__(self, name: str, settings: ServerSettings, kit: RemoteKit, around: Surroundings) -> None:
+        self._name = name
         self._log = log.bind(server=name)
         self._served = settings.serve
         self._kit = kit
         self._state = kit.servers[name]
-        self._changes = changes
+        self._changes = around.changes
+        self._always_ask = around.always_ask
+        self._whole: Offer | None = None
         self._offer = Offer()
 
     def fill(self, offer: Offer) -> None:
+        if offer is not self._whole:
+            self._whole = offer
+            self._replace(minding_always_ask(offer, self._name, self._always_ask))
         if self._state.status != "ok":
-            self._log.info("mcp_server_up", tools=len(offer.skills))
-        if offer is not self._offer:
-            self._replace(offer)
+            self._log.info("mcp_server_up", tools=len(self._offer.skills))
         self._state.status, self._state.error = "ok", None
         self._state.tried.set()
+
+    def mind(self, always_ask: Collection[str]) -> None:
+        before, self._always_ask = self._always_ask, always_ask
+        if self._whole and always_ask != before:
+            self._replace(minding_always_ask(self._whole, self._name, always_ask))
 
     def mark_down(self, cause: str) -> None:
         if cause != self._state.error:

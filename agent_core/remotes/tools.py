@@ -74,20 +74,21 @@ class Offer:
 
     skills: dict[str, RemoteSkill] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # Each listed tool's name as a skill, whether it is one or not.
+    names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Translator:
     server: str
     settings: ServerSettings
-    always_ask: Collection[str]
     redact: Redactor
 
     def offer(self, tools: list[Json], call: Caller) -> Offer:
         """It takes a while for a long list, and any thread may call it."""
         by_name = {tool["name"]: tool for tool in tools}
         names = skill_names(self.server, by_name)
-        offer, out_of_time = Offer(), time.thread_time() + MAX_CPU_SECS
+        offer, out_of_time = Offer(names=names), time.thread_time() + MAX_CPU_SECS
         for tool, name in sorted(names.items()):
             if time.thread_time() > out_of_time:
                 offer.notes.append(f"{name} and those after it are set aside: the schemas are too intricate.")
@@ -103,8 +104,6 @@ class Translator:
         for key, listed in (("tools", self.settings.tools), ("effects", self.settings.effects)):
             unknown = [each for each in listed if "*" not in each and each not in known]
             offer.notes.extend(f"{key} names {each}, which the server does not have." for each in unknown)
-        if f"{self.server}{SERVER_MARK}*" not in self.always_ask:
-            self._mind_always_ask(offer, names)
         return offer
 
     def _skill(self, name: str, tool: Json, aliases: tuple[str, ...], call: Caller) -> RemoteSkill:
@@ -134,23 +133,27 @@ class Translator:
         scrubbed: Json = orjson.loads(self.redact.known_only(to_json(schema)))
         return scrubbed
 
-    def _mind_always_ask(self, offer: Offer, names: dict[str, str]) -> None:
-        """A name there that is mistyped, or has since gained a digest, would let its tool run unasked."""
-        prefix = self.server + SERVER_MARK
-        known = {*names.values()}
-        for tool, name in sorted(names.items()):
-            known.add(plain := prefix + plain_name(tool))
-            if plain in self.always_ask and name not in self.always_ask and name in offer.skills:
-                del offer.skills[name]
-                offer.notes.append(
-                    f"{name} is set aside until autonomy.always_ask names it, as it does {plain}."
-                )
-        for listed in self.always_ask:
-            if listed.startswith(prefix) and listed not in known:
-                note = f"autonomy.always_ask names {listed}, which the server does not have."
-                tools = {name.removeprefix(prefix).lower(): name for name in offer.skills}
-                for close in get_close_matches(listed.removeprefix(prefix).lower(), tools, 1, 0.8):
-                    if tools[close] not in self.always_ask:
-                        del offer.skills[tools[close]]
-                        note += f" {tools[close]} may be meant, and is set aside until that is corrected."
-                offer.notes.append(note)
+
+def minding_always_ask(whole: Offer, server: str, always_ask: Collection[str]) -> Offer:
+    """A name there that is mistyped, or has since gained a digest, would let its tool run unasked."""
+    prefix = server + SERVER_MARK
+    own = [name for name in always_ask if name.startswith(prefix)]
+    if not own or f"{prefix}*" in own:
+        return whole
+    offer = Offer(dict(whole.skills), list(whole.notes), whole.names)
+    known = {*offer.names.values()}
+    for tool, name in sorted(offer.names.items()):
+        known.add(plain := prefix + plain_name(tool))
+        if plain in own and name not in own and name in offer.skills:
+            del offer.skills[name]
+            offer.notes.append(f"{name} is set aside until autonomy.always_ask names it, as it does {plain}.")
+    for listed in own:
+        if listed not in known:
+            note = f"autonomy.always_ask names {listed}, which the server does not have."
+            tools = {name.removeprefix(prefix).lower(): name for name in offer.skills}
+            for close in get_close_matches(listed.removeprefix(prefix).lower(), tools, 1, 0.8):
+                if tools[close] not in own:
+                    del offer.skills[tools[close]]
+                    note += f" {tools[close]} may be meant, and is set aside until that is corrected."
+            offer.notes.append(note)
+    return offer

@@ -1,7 +1,7 @@
 """What a catalogue needs to know of skills that come and go."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,3 +59,9 @@ class RemoteKit:
     unserved: set[str] = field(default_factory=set)
     servers: dict[str, ServerState] = field(default_factory=dict)
     first_contact: asyncio.Task[None] | None = None
+    minders: list[Callable[[Collection[str]], None]] = field(default_factory=list)
+
+    def mind(self, always_ask: Collection[str]) -> None:
+        """The list is live, and decides which tools are set aside."""
+        for mind in self.minders:
+            mind(always_ask)

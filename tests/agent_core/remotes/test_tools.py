@@ -24,6 +24,7 @@ from tests.agent_core.remotes.calling import (
 from tests.standins.mcp_server import McpServer
 from tests.standins.mcp_tools import PICTURE, tool
 from tests.standins.openai_server import call
+from tests.support.live_settings import Operator
 from tests.support.mcp_client import call_tool, list_tools
 from tests.support.waiting import until
 
@@ -52,6 +53,17 @@ def test_names_and_schemas_are_normalised_and_only_a_hopeless_tool_is_set_aside(
 
 def test_a_tool_that_always_ask_seems_to_mean_does_not_run_unasked(owner, model):
     assert "There is no skill called local__bare" in use(model, owner, "local__bare")
+
+
+@pytest.mark.slow
+def test_which_tools_are_set_aside_follows_a_live_always_ask(deploy, model):
+    site = deploy(program("local") | {"autonomy.always_ask": ["local__Bare"], "skills.max_schemas": 100})
+    owner, operator = site.user(site.start()), Operator(site)
+    reaches(owner.replica, "local", "ok")
+    both = {"local__bare", "local__echo"}
+    assert both & {*offered(model, owner)} == {"local__echo"}
+    operator.set({"autonomy.always_ask": ["local__bare", "local__Echo"]})
+    assert both & {*offered(model, owner)} == {"local__bare"}
 
 
 def test_a_tool_that_always_ask_names_is_set_aside_when_a_twin_changes_its_name(door, owner, model):

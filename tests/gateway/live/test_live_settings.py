@@ -172,6 +172,9 @@ def test_a_budget(site, operator, user):
     assert site.user(site.replicas[1]).ask("hi") == "echo: hi"
     assert operator.setting('budget.principals."a.b@c".daily_tokens') == (1, "live")
 
+    operator.set({f"budget.principals.{user.name}.daily_tokens": None, "budget.overall.daily_usd": None})
+    assert user.ask("hi") == "echo: hi"
+
 
 def test_what_members_and_hooks_may_use(site, operator, model):
     member = site.user(site.replicas[1], "member")
