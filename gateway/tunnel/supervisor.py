@@ -31,8 +31,8 @@ class Tunnel:
 
     def __init__(self, program: Program, local_url: str, fixed_url: str | None, redact: Redactor) -> None:
         self.program = program
-        self.url = fixed_url or ""
-        self._is_fixed = fixed_url is not None
+        self.url = ""
+        self._fixed_url = fixed_url
         self._job = program.job(local_url)
         self._redact = redact
         self._lines: deque[str] = deque(maxlen=LAST_LINES)
@@ -82,8 +82,8 @@ class Tunnel:
         self._open.clear()
         async with kept(self._job, self._follow) as child:
             assert child.stdout
-            if self._is_fixed:
-                self._take(self.url)
+            if self._fixed_url:
+                self._take(self._fixed_url)
             output, late = asyncio.create_task(self._follow(child.stdout)), asyncio.create_task(self._late())
             # A program may close its output and go on.
             ending = asyncio.create_task(child.wait())
