@@ -14,6 +14,7 @@ from agent_core.automation.workflows.settings import WorkflowSettings
 from agent_core.config.section import Section
 from agent_core.egress.settings import EgressSettings
 from agent_core.lanes.settings import LaneSettings
+from agent_core.local_model.settings import LocalModelSettings
 from agent_core.media.settings import MediaSettings, TranscriptionSettings
 from agent_core.memory.settings import MemorySettings
 from agent_core.models.settings import BudgetSettings
@@ -38,6 +39,9 @@ class CoreSettings(Section):
     lanes: LaneSettings = Field(LaneSettings(), description="Queues, leases and deadlines of turns.")
     providers: dict[str, ProviderSettings] = Field(
         default_factory=dict, description="Models, by a name of your choice."
+    )
+    local_model: LocalModelSettings = Field(
+        LocalModelSettings(), description="A model that runs on the gateway's own machine."
     )
     agent: AgentSettings = Field(AgentSettings(), description="What every turn starts from.")
     agents: dict[str, AgentProfile] = Field(

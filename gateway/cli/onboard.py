@@ -119,7 +119,7 @@ def _onboard(invocation: Invocation, flags: Flags, yes: bool, saved: list[Saved]
 
 
 def _confirm_change(file: ConfigFile, terminal: Terminal | None) -> None:
-    what = f"{file.path} exists. Its [providers.main] will be replaced; the rest stays, and a copy is kept."
+    what = f"{file.path} exists. Its main model will be replaced; the rest stays, and a copy is kept."
     if terminal is None:
         raise InvalidInput(f"{what}\nAdd --yes to go ahead.", code="not_confirmed")
     terminal.say(what)
@@ -146,18 +146,12 @@ def _plan(flags: Flags, terminal: Terminal, home: Path) -> tuple[Plan, str | Non
 
 def _next_steps(plan: Plan, bot: str | None, config: Path | None) -> list[tuple[str, str]]:
     from gateway.cli.serve import own_command
-    from gateway.onboarding.choices import LOCAL
 
     laneway = own_command() + (f" --config {shlex.quote(str(config))}" if config else "")
-    chat, serve = (f"{laneway} chat", "Talk to it in this terminal."), f"{laneway} serve"
     purpose = "Run the gateway, or restart one that is running."
     if bot:
         purpose += f" Then write to https://t.me/{bot}"
-    if plan.model.kind == LOCAL:
-        serve += " --local-model" + (f" {shlex.quote(plan.model.model)}" if plan.model.model else "")
-        steps = [(serve, purpose), (chat[0], "Talk to it in another terminal, while that runs.")]
-    else:
-        steps = [chat, (serve, purpose)]
+    steps = [(f"{laneway} chat", "Talk to it in this terminal."), (f"{laneway} serve", purpose)]
     if plan.telegram and not plan.telegram.owner:
         why = "The bot answers your first message with a code. This admits you as its owner."
         steps.append((f"{laneway} pair approve CODE --principal owner", why))

@@ -77,16 +77,21 @@ def serve(
             raise InvalidInput("A worker takes no callers, so it needs no tunnel. Give --tunnel to an edge.")
         program = None if tunnel is None else find_program(tunnel)
         run = partial(server.serve, home=find_home(), role=role, announce=announce, tunnel_program=program)
-        if local_model is None:
-            uvloop.run(run(invocation.settings(flags)))
-        elif role == "edge":
+        if local_model is not None and role == "edge":
             raise InvalidInput("An edge runs no turns, so it needs no model. Give --local-model to a worker.")
-        else:
-            _serve_with_local_model(local_model, invocation.config, flags, run)
+        if local_model is None:
+            settings = invocation.settings(flags)
+            if role == "edge" or not settings.local_model.enabled:
+                uvloop.run(run(settings))
+                return
+        _serve_with_local_model(local_model, invocation.config, flags, run)
 
 
 def _serve_with_local_model(
-    given: str, config: Path | None, flags: Mapping[str, object], run: Callable[["Settings"], Awaitable[None]]
+    given: str | None,
+    config: Path | None,
+    flags: Mapping[str, object],
+    run: Callable[["Settings"], Awaitable[None]],
 ) -> None:
     import uvloop
 
@@ -100,7 +105,7 @@ def _serve_with_local_model(
     planned = Settings.of(written)
     planned.check_bind()
     # Outside the event loop, where Ctrl-C would have to wait for a download.
-    model, program = find_model(given), find_llama_server()
+    model, program = find_model(given or planned.local_model.model or ""), find_llama_server()
 
     async def beside_the_model() -> None:
         async with serving(written, program, model, planned.providers[NAME].window_tokens) as completed:

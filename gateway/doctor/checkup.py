@@ -15,6 +15,7 @@ from agent_core.config.loading import read_values
 from agent_core.config.plugins import load_plugins
 from agent_core.errors import LanewayError
 from agent_core.lanes.jobs import DEFAULT_POOL
+from agent_core.local_model.provider import NAME as LOCAL_NAME
 from agent_core.safety.redaction import Redactor
 from agent_core.skills.threads import as_async
 from agent_core.store.nodes import workers_by_pool
@@ -35,6 +36,7 @@ Check = Callable[[], Awaitable[list[Finding]]]
 # A check that has a deadline of its own says more than the common one can.
 LAST_WORD_SECS = 1
 NO_STORE = Finding("skip", "Not checked, since the store cannot be read.")
+LOCAL_MODEL = Finding("skip", "Not tried, since each replica starts it for itself.")
 NO_MODEL = Finding("fail", "No model is set up.", "Run `laneway onboard`, or serve with --local-model.")
 
 
@@ -115,6 +117,10 @@ def _checks(patient: Patient, reading: Reading, store: OpenedStore, secs: float)
 def _provider_checks(patient: Patient, secs: float) -> dict[str, Check]:
     checks = {table: _known(FAULTY) for table in sorted(patient.left_out) if table.startswith("providers")}
     providers = patient.settings.providers
+    if patient.settings.local_model.enabled:
+        checks["local_model"] = _known(LOCAL_MODEL)
+        # Its table only tunes it, and names no server to call.
+        providers = {name: each for name, each in providers.items() if name != LOCAL_NAME}
     if not (providers or checks):
         # The config's check reports a faulty variable.
         checks["providers"] = _known(FAULTY)

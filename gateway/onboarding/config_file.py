@@ -19,7 +19,7 @@ from agent_core.config.loading import read_file
 from agent_core.config.references import PREFIX
 from agent_core.config.section import as_list
 from agent_core.errors import Conflict
-from gateway.onboarding.choices import LOCAL, Plan
+from gateway.onboarding.choices import LOCAL, ModelChoice, Plan, TelegramChoice
 from gateway.onboarding.trials import telegram_settings
 
 PROVIDER = "main"
@@ -27,7 +27,6 @@ HEAD = """\
 # Laneway's settings. `laneway doctor` checks them; docs/settings.md lists all.
 # "secret:NAME" is stored encrypted. `laneway secrets set NAME` replaces it.
 """
-NO_TABLE = "# A model on this machine needs no table: `laneway serve --local-model`.\n"
 TAIL = """
 # To cap what a day may cost:
 # [budget.overall]
@@ -51,7 +50,7 @@ class ConfigFile:
     ) -> str:
         """The names are those of the stored secrets. `has_others` is for providers that are live."""
         is_local = plan.model.kind == LOCAL
-        text = HEAD + NO_TABLE * is_local if self.text is None else self.text
+        text = HEAD if self.text is None else self.text
         edit = partial(_edit, plan=plan, key_name=key_name, token_name=token_name, has_others=has_others)
         try:
             wanted = edit(tomllib.loads(text), dict)
@@ -128,6 +127,8 @@ def _edit(
             table = table[name]
         return table
 
+    if plan.model.kind == LOCAL or "local_model" in document:
+        _set_local_model(table_at("local_model"), plan.model)
     if plan.model.kind != LOCAL:
         values = plan.model.table(key_name and PREFIX + key_name)
         table_at("providers", PROVIDER).update(values)
@@ -137,15 +138,28 @@ def _edit(
         if has_others or len(document["providers"]) > 1 or "provider" in document.get("agent", {}):
             table_at("agent")["provider"] = PROVIDER
     if plan.telegram:
-        table_at("channels", "telegram")["bot_token"] = f"{PREFIX}{token_name}"
-        if plan.telegram.api_base:
-            table_at("channels", "telegram")["api_base"] = plan.telegram.api_base
-        written = as_list(table_at("channels", "telegram").get("owners", []))
-        listed = list(written) if isinstance(written, list) else [written]
-        new = [int(each) for each in telegram_settings(plan.telegram).owners if each not in map(str, listed)]
-        if new or not listed:
-            table_at("channels", "telegram")["owners"] = [*listed, *new]
+        _set_telegram(table_at("channels", "telegram"), plan.telegram, token_name)
     return document
+
+
+def _set_local_model(table: Any, choice: ModelChoice) -> None:
+    """Left on beside another choice, it would stay the default."""
+    table["enabled"] = choice.kind == LOCAL
+    if choice.kind == LOCAL and choice.model:
+        table["model"] = choice.model
+    elif choice.kind == LOCAL and "model" in table:
+        del table["model"]
+
+
+def _set_telegram(table: Any, choice: TelegramChoice, token_name: str | None) -> None:
+    table["bot_token"] = f"{PREFIX}{token_name}"
+    if choice.api_base:
+        table["api_base"] = choice.api_base
+    written = as_list(table.get("owners", []))
+    listed = list(written) if isinstance(written, list) else [written]
+    new = [int(each) for each in telegram_settings(choice).owners if each not in map(str, listed)]
+    if new or not listed:
+        table["owners"] = [*listed, *new]
 
 
 def _commented(document: Any) -> str:

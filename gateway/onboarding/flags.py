@@ -1,5 +1,6 @@
 """The plan that flags describe. Each part is tried once, and a failure ends the command."""
 
+import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -45,7 +46,9 @@ class Flags:
         if (kind := known_kind(self.provider or "")) == LOCAL:
             if self.base_url or self.key_env or self.key_stdin:
                 raise InvalidInput("A local model has no key or address. For a server, give its kind.")
-            return ModelChoice(LOCAL, self.model)
+            # The gateway may be started from another folder.
+            is_file = self.model and os.path.exists(self.model)  # noqa: PTH110 - Path's raises for a long name
+            return ModelChoice(LOCAL, str(Path(self.model or "").absolute()) if is_file else self.model)
         choice = self._server(kind)
         if PRESETS[kind].needs_key and not (choice.key or choice.base_url):
             raise InvalidInput(

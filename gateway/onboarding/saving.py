@@ -64,7 +64,11 @@ def planned(file: ConfigFile, plan: Plan, home: Path) -> Json:
         draft.write(file.with_plan(plan, plan.model.key and "key", TOKEN_NAME))
         draft.flush()
         written = read_values(Settings, home, Path(draft.name), QUIET)
-    outranking = [f"LANEWAY_PROVIDERS__{PROVIDER.upper()}__"] * (plan.model.kind != LOCAL)
+    outranking = ["LANEWAY_LOCAL_MODEL__"]
+    outranking += [f"LANEWAY_PROVIDERS__{PROVIDER.upper()}__"] * (plan.model.kind != LOCAL)
+    outranking += ["LANEWAY_AGENT__PROVIDER"] * (
+        plan.model.kind != LOCAL and os.environ.get("LANEWAY_AGENT__PROVIDER") != PROVIDER
+    )
     outranking += ["LANEWAY_CHANNELS__TELEGRAM__BOT_TOKEN"] * bool(plan.telegram)
     if names := [name for name in sorted(os.environ) if name.startswith(tuple(outranking))]:
         fix = "Unset it, in the home's .env too, and run this again."

@@ -38,6 +38,7 @@ MANUALS = {
     "goals": "goals",
     "hooks": "hooks",
     "lanes": "replicas",
+    "local_model": "local-model",
     "log": "operations",
     "mcp": "mcp-servers",
     "media": "channels",

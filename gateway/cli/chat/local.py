@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 import orjson
+import typer
 from yarl import URL
 
 from agent_core.children.kept import kept
@@ -42,7 +43,7 @@ async def local_gateway(invocation: Invocation, principal: str) -> AsyncIterator
     async with open_services(settings, find_home()) as services, AsyncExitStack() as stack:
         await services.tokens.existing_principal(principal)
         token = await stack.enter_async_context(_passing_token(services.tokens, principal))
-        yield Access(token, _Finder(services, invocation.config, stack).find)
+        yield Access(token, _Finder(services, invocation.config, stack, settings.local_model.enabled).find)
 
 
 @asynccontextmanager
@@ -72,10 +73,13 @@ async def _revoke(tokens: Tokens, marker: Path) -> None:
 
 
 class _Finder:
-    def __init__(self, services: Services, config: Path | None, stack: AsyncExitStack) -> None:
+    def __init__(
+        self, services: Services, config: Path | None, stack: AsyncExitStack, has_model: bool
+    ) -> None:
         self._nodes = services.nodes
         self._config = config
         self._stack = stack
+        self._has_model = has_model
 
     async def find(self, lost_at: float | None) -> URL:
         staying = [row for row in await self._nodes.living() if row["state"] != "draining"]
@@ -90,6 +94,8 @@ class _Finder:
             raise ConnectionError("it may be restarting")
         # It must not take turns from another machine's workers. One listed here may just have been killed.
         role = "all" if all(is_here(row["replica"]) for row in workers) else "edge"
+        if self._has_model and role == "all" and lost_at is None and sys.stderr.isatty():
+            typer.echo("Starting the local model. With `laneway serve` running, it stays loaded.", err=True)
         return await self._stack.enter_async_context(_own_gateway(self._config, role))
 
 

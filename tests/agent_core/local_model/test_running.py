@@ -14,6 +14,9 @@ import pytest
 from agent_core.local_model.program import SPEC
 from agent_core.local_model.source import DEFAULT_MODEL
 from agent_core.store.programs import install_program
+from gateway.onboarding.choices import Plan
+from gateway.onboarding.config_file import ConfigFile
+from gateway.onboarding.flags import Flags
 from tests.standins.model_hub import ModelHub
 from tests.support.deployment import LANEWAY, http_client, types_of
 from tests.support.llama import TUNING
@@ -126,6 +129,20 @@ def test_the_default_is_downloaded_and_its_server_dies_with_a_killed_gateway(dep
     assert llama.cmdline()[0].startswith(apart["PATH"].partition(":")[0])
     replica.kill()
     until(lambda: has_ended(llama))
+
+
+def test_what_onboard_saves_needs_no_flag(deploy, gguf, monkeypatch):
+    """Onboard's own first turn is left out, since it takes the model long to read the prompt."""
+    site = deploy({"providers.local.kind": "llamacpp"}, model=None)
+    file = ConfigFile(site.home / "config.toml")
+    with monkeypatch.context() as elsewhere:
+        elsewhere.chdir(gguf.parent)
+        choice = Flags("local", gguf.name).tried_model(site.home)
+    file.write(file.with_plan(Plan(choice), None, None))
+
+    assert gguf.stem in site.run("chat", "-m", "/status", secs=400, **TUNING).stdout
+    checks = {row["check"] for row in json.loads(site.run("doctor", "--json").stdout)["checks"]}
+    assert checks & {"local_model", "providers", "providers.local"} == {"local_model"}
 
 
 def test_a_download_shows_a_bar_in_a_terminal_and_ctrl_c_leaves_no_part_of_it(deploy, hub, apart, tmp_path):

@@ -14,6 +14,7 @@ EARLIER = """\
 # Mine.
 memory.embedder = "none"  # it is slow here
 agent.provider = "spare"
+local_model.enabled = true
 
 [providers.spare]
 kind = "ollama"
@@ -79,6 +80,7 @@ def test_an_existing_config_and_its_secrets_are_kept(site, model, telegram):
     assert text.startswith('# Mine.\nmemory.embedder = "none"  # it is slow here\n')
     written = tomllib.loads(text)
     assert written["providers"]["spare"] == {"kind": "ollama"}
+    assert written["local_model"] == {"enabled": False}
     assert "temperature" not in written["providers"]["main"]
     assert (written["agent"]["provider"], written["channels"]["telegram"]["owners"]) == ("main", [7, 1001])
 
@@ -89,6 +91,7 @@ def test_what_is_refused_leaves_nothing(site, model, telegram):
     assert "@BotFather" in onboard(site, model, *with_bot(telegram), LANEWAY_T="1:wrong")[1]["error"]
     assert "space" in onboard(site, model, key=f"{API_KEY}\nOTHER=secret")[1]["error"]
     assert "outrank" in onboard(site, model, LANEWAY_PROVIDERS__MAIN__MODEL="other")[1]["error"]
+    assert "outrank" in onboard(site, model, LANEWAY_AGENT__PROVIDER="other")[1]["error"]
     assert sorted(site.home.iterdir()) == before
 
     site.config.write_text("[providers\n")

@@ -35,7 +35,7 @@ def test_wrong_answers_are_asked_for_again_and_no_secret_is_shown(site, model, t
 
         assert terminal.wait() == 0
         assert f"echo: {QUESTION}" in terminal.text
-        assert "pair approve CODE --principal owner" in terminal.text.replace("\n", "")
+        assert b"pair approve CODE --principal owner" in terminal.raw
         for secret in (API_KEY, telegram.token, "sk-stale-0123456789"):
             assert secret.encode() not in terminal.raw
     assert tomllib.loads(site.config.read_text())["providers"]["main"]["model"] == MODEL
