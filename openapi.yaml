@@ -4651,7 +4651,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
         '403':
-          description: The Host or Origin is foreign, or the token lacks the scope.
+          description: The caller is no owner, the token lacks the scope, or the Host or Origin is foreign.
           content:
             application/json:
               schema:
@@ -7095,14 +7095,20 @@ paths:
               required: true
               schema:
                 type: integer
-  /v1/admin/knowledge-search:
-    get:
-      operationId: admin_search_knowledge
-      summary: Find passages, best first.
+  /v1/admin/knowledge/{document_id}:
+    delete:
+      operationId: admin_delete_knowledge
+      summary: Remove a document.
       security:
       - token:
         - admin
       parameters:
+      - name: document_id
+        in: path
+        description: From its list.
+        required: true
+        schema:
+          type: string
       - name: principal
         in: query
         description: A principal or a group. Left out, the shared knowledge.
@@ -7111,30 +7117,13 @@ paths:
           maxLength: 512
           minLength: 1
           type: string
-      - name: q
-        in: query
-        description: Words to search for.
-        required: true
-        schema:
-          maxLength: 1000
-          minLength: 1
-          type: string
-      - name: limit
-        in: query
-        description: The most passages.
-        required: false
-        schema:
-          default: 20
-          maximum: 100
-          minimum: 1
-          type: integer
       responses:
         '200':
           description: The result.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/KnowledgeHits'
+                $ref: '#/components/schemas/Done'
         '400':
           description: The request is not valid.
           content:
@@ -7149,6 +7138,12 @@ paths:
                 $ref: '#/components/schemas/Error'
         '403':
           description: The Host or Origin is foreign, or the token lacks the scope.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+        '404':
+          description: That knowledge has no such document.
           content:
             application/json:
               schema:
@@ -7175,7 +7170,6 @@ paths:
               required: true
               schema:
                 type: integer
-  /v1/admin/knowledge/{document_id}:
     get:
       operationId: admin_read_knowledge
       summary: Read a document's passages, in order.
@@ -7275,19 +7269,14 @@ paths:
               required: true
               schema:
                 type: integer
-    delete:
-      operationId: admin_delete_knowledge
-      summary: Remove a document.
+  /v1/admin/knowledge-search:
+    get:
+      operationId: admin_search_knowledge
+      summary: Find passages, best first.
       security:
       - token:
         - admin
       parameters:
-      - name: document_id
-        in: path
-        description: From its list.
-        required: true
-        schema:
-          type: string
       - name: principal
         in: query
         description: A principal or a group. Left out, the shared knowledge.
@@ -7296,13 +7285,30 @@ paths:
           maxLength: 512
           minLength: 1
           type: string
+      - name: q
+        in: query
+        description: Words to search for.
+        required: true
+        schema:
+          maxLength: 1000
+          minLength: 1
+          type: string
+      - name: limit
+        in: query
+        description: The most passages.
+        required: false
+        schema:
+          default: 20
+          maximum: 100
+          minimum: 1
+          type: integer
       responses:
         '200':
           description: The result.
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Done'
+                $ref: '#/components/schemas/KnowledgeHits'
         '400':
           description: The request is not valid.
           content:
@@ -7317,12 +7323,6 @@ paths:
                 $ref: '#/components/schemas/Error'
         '403':
           description: The Host or Origin is foreign, or the token lacks the scope.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
-        '404':
-          description: That knowledge has no such document.
           content:
             application/json:
               schema:
