@@ -76,7 +76,7 @@ export async function showList({ root, params, every }) {
     if (isEmpty && isFiltered()) help.querySelector("details").open = true;
     fill(
       results,
-      incomplete && notice("Looking for conversations from before the last upgrade."),
+      incomplete && notice("Checking for older conversations."),
       isEmpty && nothing(),
       conversations.length > 0 && rowsTable(conversations, "Conversations"),
       next && h("div", { class: "more" }, button(isFiltered() ? "Look further back" : "Show more", loadMore)),
