@@ -5,6 +5,7 @@ from copy import deepcopy
 from pydantic import SecretStr
 
 from agent_core.config.dotted import split_key
+from agent_core.config.faults import ConfigError, Fault
 from agent_core.providers.environment import provider_from_environment
 from agent_core.text import Json
 
@@ -21,7 +22,8 @@ def laid_over(written: Json, live: Json) -> Json:
         *tables, last = split_key(key)
         table = values
         for name in tables:
-            table = table.setdefault(name, {})
+            if not isinstance(table := table.setdefault(name, {}), dict):
+                raise ConfigError(Fault(key, "Unknown key. Another release may have stored it."))
         table[last] = value
     return values
 

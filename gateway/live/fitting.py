@@ -60,7 +60,8 @@ def fit_what_can(base: Settings, live: Json, secrets: Secrets | None, home: Path
         except ConfigError as error:
             why = why or error.message
             tables = {_table_of(fault.key) for fault in error.faults}
-            rest = {key: value for key, value in live.items() if _table_of(key) not in tables}
+            # A check of two keys together blames their whole table.
+            rest = {key: it for key, it in live.items() if not tables & {_table_of(key), split_key(key)[:1]}}
             if rest == live:
                 # The fault is in the file's own key, which names a model that a live value has changed.
                 rest = {key: value for key, value in live.items() if not is_within(key, "providers")}
