@@ -111,6 +111,8 @@ def _read_toml(file: Path) -> Json:
         fix = 'Write key = "value", with straight quotes around text.'
         if PASTED_JSON.search(text):
             fix = JSON_FIX
+        elif str(error).startswith(("Cannot declare", "Cannot overwrite")):
+            fix = "A table or a key may be written only once, so merge this one with the earlier one."
         raise ConfigError(Fault(str(file), f"It is not valid TOML: {error}. {fix}")) from None
     except RecursionError:
         raise ConfigError(Fault(str(file), "It is nested too deeply.")) from None
