@@ -131,6 +131,9 @@ def command(context: typer.Context, config: Path | None, as_json: bool) -> Itera
     try:
         try:
             yield invocation
+        except BrokenPipeError:
+            # The reader has seen enough, as `head` does. Typer ends that quietly.
+            raise
         except OSError as error:
             raise SetupError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
     except LanewayError as error:

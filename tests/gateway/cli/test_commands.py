@@ -1,9 +1,11 @@
 import json
+import os
 import socket
+import subprocess
 
 import pytest
 
-from tests.support.deployment import User
+from tests.support.deployment import LANEWAY, User
 
 
 @pytest.mark.slow
@@ -34,6 +36,25 @@ def test_config_check_reports_every_fault(deploy, tmp_path):
         "lanes.lease_secs",
         "gateway.prot",
     ]
+
+
+@pytest.mark.slow
+def test_a_table_that_is_written_twice_is_named_as_that(shared, tmp_path):
+    (tmp_path / "twice.toml").write_text("[sandbox]\nenabled = false\n[sandbox]\nenabled = true\n")
+    ended = shared.run("config", "check", "--config", tmp_path / "twice.toml")
+    assert ended.returncode == 1
+    assert "only once" in ended.stdout + ended.stderr
+
+
+@pytest.mark.slow
+def test_a_reader_that_has_left_gets_no_complaint(shared):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as pipe:
+        ended = subprocess.run(
+            [LANEWAY, "nodes"], env=shared.environment(), stdout=pipe, stderr=subprocess.PIPE, timeout=60
+        )
+    assert (ended.returncode, ended.stderr) == (1, b"")
 
 
 @pytest.mark.parametrize(
