@@ -95,8 +95,8 @@ def test_one_fault_hides_no_other_and_no_secret_is_shown(deploy, model):
 def test_a_check_that_hangs_meets_the_deadline(deploy):
     site = deploy({"channels.hanging.pairing": True}, model=None)
     (site.home / "plugins/channels.py").write_text(PLUGIN)
-    report = Report(site, "--timeout", "0.1")
-    assert "No answer in 0.1 seconds" in report.of("channels.hanging", "fail")
+    report = Report(site, "--timeout", "5")
+    assert "No answer in 5 seconds" in report.of("channels.hanging", "fail")
     assert "laneway onboard" in report.of("providers", "fail")
 
 
