@@ -56,7 +56,7 @@ def model(model_server):
 
 @pytest.fixture
 def redis(tmp_path):
-    with redis_server.single(tmp_path / "store") as server:
+    with redis_server.unsynced(tmp_path / "store") as server:
         yield server
 
 
@@ -81,7 +81,7 @@ def open_site(tmp_path_factory, model_server):
     def make(settings=None):
         folder = tmp_path_factory.mktemp("site")
         with (
-            redis_server.single(folder / "store") as store,
+            redis_server.unsynced(folder / "store") as store,
             Deployment(folder / "home", store.url, model_server, settings) as site,
         ):
             site.redis = store

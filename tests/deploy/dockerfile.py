@@ -91,4 +91,5 @@ class Replay:
     def _run(self, text):
         # The machine's own settings tell pip where its index is.
         ambient = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+        ambient["TMPDIR"] = str(self.root.parent)
         run("sh", "-c", self._inside(text), cwd=self.workdir, env=ambient | self.variables)

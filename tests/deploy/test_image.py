@@ -1,7 +1,10 @@
 import json
+import os
 import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -14,14 +17,17 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 ENTRYPOINT = json.loads(last("ENTRYPOINT"))
 COMMAND = ENTRYPOINT + json.loads(last("CMD"))
 HEALTH_CHECK = json.loads(last("HEALTHCHECK").partition(" CMD ")[2])
+MEMORY = Path("/dev/shm")
 SECRET_KEY = "LANEWAY_SECRET_KEY=" + "k" * 32
 
 
 @pytest.fixture(scope="module")
-def image(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("image")
-    yield Replay(folder / "root").build()
-    shutil.rmtree(folder)
+def image():
+    """In memory if there is room, since writing it to a disk stalls the other tests for seconds."""
+    memory = os.statvfs(MEMORY) if MEMORY.is_dir() else None
+    fits = memory and memory.f_bavail * memory.f_frsize > 2**32 and not memory.f_flag & os.ST_NOEXEC
+    with tempfile.TemporaryDirectory(dir=MEMORY if fits else None) as folder:
+        yield Replay(Path(folder) / "root").build()
 
 
 @pytest.fixture

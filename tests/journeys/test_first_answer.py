@@ -73,6 +73,14 @@ def clone(tmp_path):
     return clone
 
 
+def borrow_libraries(venv):
+    """CI installs them with the same script, and the image's test shows that the declared ones suffice."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    # A folder that is added this way has its own .pth files ignored, so the checkout stays out of reach.
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+
 def test_serve_pair_post_twice_and_restart(tmp_path, model):
     do_the_main_job([LANEWAY, "serve"], tmp_path, model)
 
@@ -80,19 +88,17 @@ def test_serve_pair_post_twice_and_restart(tmp_path, model):
 @pytest.mark.slow
 @pytest.mark.timeout(1000)
 def test_scripts_serve_does_it_from_a_clean_clone(clone, tmp_path, model):
+    borrow_libraries(clone / ".venv")
     do_the_main_job([clone / "scripts/serve"], tmp_path, model)
 
 
 @pytest.mark.slow
 @pytest.mark.timeout(1000)
 def test_the_wheel_that_pip_builds_from_git_does_it_without_the_checkout(clone, tmp_path, model):
-    """The libraries are borrowed from this environment. The test above installs them."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    borrow_libraries(tmp_path / "venv")
     source = clone.rename(tmp_path / "source")
     install = [sys.executable, "-m", "pip", "--python", tmp_path / "venv/bin/python", "install", "--no-deps"]
+    install.append("--ignore-installed")
     subprocess.run([*install, "--quiet", f"git+{source.as_uri()}"], check=True)
-    # A folder that is added this way has its own .pth files ignored, so the checkout stays out of reach.
-    [packages] = (tmp_path / "venv").glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     shutil.rmtree(source)
     do_the_main_job([tmp_path / "venv/bin/laneway", "serve"], tmp_path, model)

@@ -66,10 +66,13 @@ class RedisServer:
             return self.client.ping()
 
 
-def single(folder, program=program):
-    return RedisServer(
-        folder, "--appendonly", "yes", "--appendfsync", "always", "--save", "", program=program
-    )
+def single(folder, program=program, sync="always"):
+    return RedisServer(folder, "--appendonly", "yes", "--appendfsync", sync, "--save", "", program=program)
+
+
+def unsynced(folder):
+    """A kill loses nothing here either, and no call waits for a disk that another test keeps busy."""
+    return single(folder, sync="no")
 
 
 def in_memory(folder, *options):
