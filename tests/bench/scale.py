@@ -121,7 +121,8 @@ def soak(rig):
 def flood(rig):
     """50,000 more messages from a principal whose queue is full."""
     caps = {"lanes.max_in_flight_per_principal": 10, "lanes.max_queued_per_principal": rig.count(5000)}
-    laneway = rig.laneway(caps, delay=250)
+    # A turn that gave up on the model would add keys of its own.
+    laneway = rig.laneway(caps | {"providers.main.stall_timeout_secs": 250}, delay=250)
     headers, statuses = laneway.headers | {"Prefer": "respond-async"}, Counter()
 
     async def post(http, number):
